@@ -1,0 +1,37 @@
+//! Loading shared libraries costs more than judging a command, so the Linux binary is static.
+//!
+//! `-C target-feature=+crt-static` would do this, but a package cannot set it for `cargo install`, and without
+//! `--target` it breaks procedural macros. So the libraries that rustc names are redirected to their archives.
+
+use std::error::Error;
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+pub fn statically(out: &Path) -> Result<(), Box<dyn Error>> {
+    let target = env::var("TARGET")?;
+    let wanted = target.ends_with("-linux-gnu") && target == env::var("HOST")? && env::var("PROFILE")? == "release";
+    if !wanted {
+        return Ok(());
+    }
+    if !has_static_libc() {
+        println!("cargo::warning=libc.a is missing (package glibc-static), so each hook call will be slower");
+        return Ok(());
+    }
+    let scripts = out.join("static");
+    fs::create_dir_all(&scripts)?;
+    for library in ["libgcc_s.a", "libc.so"] {
+        fs::write(scripts.join(library), "GROUP(-lgcc_eh -lgcc -l:libc.a)")?;
+    }
+    fs::write(scripts.join("libm.so"), "GROUP(-l:libm.a)")?;
+    // Without position independence there are no relocations to apply at each start.
+    for argument in [&format!("-L{}", scripts.display()), "-static", "-no-pie"] {
+        println!("cargo::rustc-link-arg-bins={argument}");
+    }
+    Ok(())
+}
+
+fn has_static_libc() -> bool {
+    // The compiler prints the bare name back when it finds no such file.
+    Command::new("cc").arg("-print-file-name=libc.a").output().is_ok_and(|output| output.stdout.starts_with(b"/"))
+}

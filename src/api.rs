@@ -1,0 +1,39 @@
+//! The library's face: a command and its context in, a verdict out.
+
+use crate::judge::{self, Verdict};
+use crate::policy::Policy;
+use crate::schema::Language;
+use crate::trace::Action;
+use crate::world::Context;
+
+/// The shell that a command is written for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shell {
+    #[default]
+    Bash,
+    /// Text that is not valid PowerShell is read as bash too.
+    Powershell,
+}
+
+impl From<Shell> for Language {
+    fn from(shell: Shell) -> Self {
+        match shell {
+            Shell::Bash => Self::Bash,
+            Shell::Powershell => Self::Powershell,
+        }
+    }
+}
+
+/// Judges a command. Nothing in it is run, and nothing is written.
+///
+/// ```
+/// use shellwarden::{Context, Policy, Shell, check};
+///
+/// let verdict = check("ssh web1 'sudo reboot'", Shell::Bash, &Policy::default(), &Context::new("/srv/app"));
+/// assert!(verdict.blocks());
+/// assert_eq!(verdict.findings[0].way, ["ssh web1", "sudo"]);
+/// ```
+pub fn check(command: &str, shell: Shell, policy: &Policy, context: &Context) -> Verdict {
+    judge::examine(Action::Script(command, shell.into()), policy, context).verdict
+}

@@ -1,0 +1,138 @@
+//! `check`: one command, or a batch of them as JSON Lines.
+
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use serde::{Deserialize, Serialize};
+
+use super::Outcome;
+use crate::{Context, Finding, Level, Policy, Shell, Unjudged, Verdict, check};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    setting: Setting,
+    /// Print the verdict as JSON
+    #[arg(long)]
+    json: bool,
+    /// Read JSON Lines with "command" and optionally "id", "shell" and "cwd"; write one verdict a line
+    #[arg(long, conflicts_with = "command")]
+    batch: bool,
+    /// The command, as one argument
+    #[arg(required_unless_present = "batch")]
+    command: Option<String>,
+}
+
+/// Where a command is taken to run.
+#[derive(clap::Args)]
+pub struct Setting {
+    /// The shell that the command is written for
+    #[arg(long, value_enum, default_value_t)]
+    pub shell: Shell,
+    /// The folder that the command starts in
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    cwd: PathBuf,
+}
+
+impl Setting {
+    pub fn folder(&self) -> Result<PathBuf, String> {
+        dunce::canonicalize(&self.cwd).map_err(|error| format!("cannot use the folder {}: {error}", self.cwd.display()))
+    }
+}
+
+#[derive(Deserialize)]
+struct Line {
+    command: String,
+    id: Option<serde_json::Value>,
+    shell: Option<Shell>,
+    cwd: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<serde_json::Value>,
+    verdict: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<String>,
+    findings: &'a [Finding],
+}
+
+/// Judges commands, reading the policy again only when the folder changes.
+#[derive(Default)]
+struct Checker(Option<(PathBuf, Result<Policy, Unjudged>)>);
+
+impl Checker {
+    fn check(&mut self, command: &str, shell: Shell, folder: &Path) -> Verdict {
+        let context = Context::new(folder);
+        self.0.take_if(|(known, _)| known != folder);
+        match &self.0.get_or_insert_with(|| (folder.into(), Policy::load(&context))).1 {
+            Ok(policy) => check(command, shell, policy, &context),
+            Err(cause) => cause.clone().into(),
+        }
+    }
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let folder = args.setting.folder()?;
+    let mut out = BufWriter::new(io::stdout().lock());
+    let blocked = match &args.command {
+        None => batch(args.setting.shell, &folder, &mut out)?,
+        Some(command) => {
+            let verdict = Checker::default().check(command, args.setting.shell, &folder);
+            match verdict.message() {
+                _ if args.json => write_json(&verdict, None, &mut out)?,
+                Some(message) => writeln!(out, "{message}")?,
+                None => {}
+            }
+            verdict.blocks()
+        }
+    };
+    out.flush()?;
+    Ok(ExitCode::from(u8::from(blocked)))
+}
+
+/// Whether any command was blocked. A line that cannot be read gets a block of its own, and the rest go on.
+fn batch(shell: Shell, folder: &Path, out: &mut impl Write) -> io::Result<bool> {
+    let mut input = BufReader::with_capacity(64 << 10, io::stdin().lock());
+    let (mut checker, mut bytes, mut number, mut blocked) = (Checker::default(), Vec::new(), 0, false);
+    loop {
+        // A caller that waits for each answer before it sends more must get it.
+        if input.buffer().is_empty() {
+            out.flush()?;
+        }
+        bytes.clear();
+        if input.read_until(b'\n', &mut bytes)? == 0 {
+            return Ok(blocked);
+        }
+        number += 1;
+        let text = encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0;
+        if text.trim_ascii().is_empty() {
+            continue;
+        }
+        let (verdict, id) = match serde_json::from_str::<Line>(&text) {
+            Ok(line) => {
+                let folder = line.cwd.map_or(folder.into(), |cwd| std::borrow::Cow::Owned(folder.join(cwd)));
+                (checker.check(&line.command, line.shell.unwrap_or(shell), &folder), line.id)
+            }
+            Err(error) => (Unjudged::Payload(format!("input line {number} is no command: {error}")).into(), None),
+        };
+        blocked |= verdict.blocks();
+        write_json(&verdict, id, out)?;
+    }
+}
+
+fn write_json(verdict: &Verdict, id: Option<serde_json::Value>, out: &mut impl Write) -> io::Result<()> {
+    let name = match verdict.level() {
+        Level::Off => "pass",
+        Level::Warn => "warn",
+        Level::Ask => "ask",
+        Level::Block => "block",
+    };
+    serde_json::to_writer(
+        &mut *out,
+        &Answer { id, verdict: name, message: verdict.message(), findings: &verdict.findings },
+    )?;
+    writeln!(out)
+}

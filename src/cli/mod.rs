@@ -1,0 +1,81 @@
+//! The command line: one file for each command.
+
+mod allow;
+mod check;
+mod doctor;
+mod explain;
+mod guards;
+mod hook;
+mod install;
+mod log;
+mod manual;
+mod replay;
+mod style;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// An error is printed with its cause, and ends in exit status 2.
+type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
+
+/// A guard against a coding agent's shell accidents
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Register the hook with coding agents
+    Install(install::Args),
+    /// Remove the hook from coding agents
+    Uninstall(install::Args),
+    /// Check that the hook is registered and really blocks, and that the policy loads
+    Doctor(doctor::Args),
+    /// Judge a command without running it; exit 0 passes, 1 blocks
+    Check(check::Args),
+    /// Draw what a command would run, and which rule blocks what
+    Explain(explain::Args),
+    /// List the guards and their rules, as the policy sets them
+    Guards(guards::Args),
+    /// Let the last blocked call through once (for the person, not the agent)
+    Allow(allow::Args),
+    /// Show past blocks, approvals and readback mismatches
+    Log(log::Args),
+    /// Show what would have been blocked in past transcripts
+    Replay(replay::Args),
+    /// Read one payload on stdin and answer the host
+    Hook(hook::Args),
+    /// Print a shell's completion script
+    Completions(manual::CompletionsArgs),
+    /// Print the man page
+    Man,
+}
+
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Install(args) => install::install(&args),
+        Command::Uninstall(args) => install::uninstall(&args),
+        Command::Doctor(args) => doctor::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Guards(args) => guards::run(&args),
+        Command::Allow(args) => allow::run(&args),
+        Command::Log(args) => log::run(&args),
+        Command::Replay(args) => replay::run(&args),
+        Command::Hook(args) => hook::run(&args),
+        Command::Completions(args) => manual::completions(&args),
+        Command::Man => manual::man_page(),
+    };
+    outcome.unwrap_or_else(|error| {
+        // Whoever reads the output, such as `head`, has all that it wants.
+        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        anstream::eprintln!("{}error:{0:#} {error}", style::BAD);
+        ExitCode::from(2)
+    })
+}

@@ -1,0 +1,3 @@
+use super::Condition;
+
+pub const CONDITIONS: &[(&str, Condition)] = &[];

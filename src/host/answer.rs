@@ -1,0 +1,1 @@
+//! Answers in each host's own form.

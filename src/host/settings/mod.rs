@@ -1,0 +1,1 @@
+//! The hook in each host's settings.

@@ -1,0 +1,1 @@
+//! The commands in past transcripts.

@@ -1,0 +1,53 @@
+//! A verdict in words, as the agent reads it.
+
+use std::fmt::Write;
+
+use super::verdict::{Finding, Verdict};
+
+/// More would bury the first.
+const FURTHER_FINDINGS: usize = 3;
+
+impl Verdict {
+    /// The reason for a block or a warning; `None` without findings.
+    pub fn message(&self) -> Option<String> {
+        let first = self.decisive()?;
+        let (opening, outcome) =
+            if self.blocks() { ("Blocked by", "\nNone of the call ran.") } else { ("Warning from", "") };
+        let mut message = format!("{opening} shellwarden {}", first.describe(outcome));
+        let others = self.findings.iter().filter(|other| other.level == first.level && other.name() != first.name());
+        let mut told = Vec::new();
+        for other in others {
+            if told.len() < FURTHER_FINDINGS && !told.contains(&other.name()) {
+                told.push(other.name());
+                let _ = write!(message, "\nAlso {}", other.describe(""));
+            }
+        }
+        Some(message)
+    }
+}
+
+impl Finding {
+    /// `GUARD/RULE`.
+    pub fn name(&self) -> String {
+        format!("{}/{}", self.guard, self.rule)
+    }
+
+    fn describe(&self, outcome: &str) -> String {
+        let mut text = format!("({}):", self.name());
+        if !self.command.is_empty() {
+            let _ = write!(text, " `{}`", self.command);
+            if !self.way.is_empty() {
+                let _ = write!(text, ", reached by {}", self.way.join(" > "));
+            }
+            if let Some(origin) = &self.origin {
+                let _ = write!(text, ", at {origin}");
+            }
+            text.push('.');
+        }
+        let _ = write!(text, " {}{outcome}", self.reason);
+        if !self.instead.is_empty() {
+            let _ = write!(text, "\nInstead: {}", self.instead);
+        }
+        text
+    }
+}

@@ -1,0 +1,81 @@
+//! The legacy judge, then the tree judge, under the policy.
+
+mod legacy;
+mod message;
+mod tree;
+mod verdict;
+
+pub use verdict::{Finding, Judge, UNJUDGED, Verdict};
+
+use crate::limits::{COMMAND_BYTES, Unjudged};
+use crate::policy::{Level, Policy};
+use crate::redact::for_display;
+use crate::schema::Language;
+use crate::trace::{self, Action, Trace};
+use crate::world::{Context, paths};
+
+const COMMAND_CHARS: usize = 300;
+const REASON_CHARS: usize = 1000;
+
+/// A verdict, and the trace that it rests on unless a limit stopped that.
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub trace: Option<Trace>,
+}
+
+pub fn examine(action: Action, policy: &Policy, context: &Context) -> Judgement {
+    if size(action) > COMMAND_BYTES {
+        let cause = Unjudged::TooLarge(format!("the command is longer than {} MiB", COMMAND_BYTES >> 20));
+        return Judgement { verdict: cause.into(), trace: None };
+    }
+    let legacy = match action {
+        Action::Script(text, Language::Bash) => legacy_findings(text, policy, context),
+        _ => Vec::new(),
+    };
+    let mut findings = Vec::new();
+    let traced = trace::trace(action, &policy.programs, context);
+    let judged = traced.as_ref().map_err(Clone::clone).and_then(|trace| tree::judge(trace, policy, &mut findings));
+    findings.extend(judged.err().map(Finding::from));
+    Judgement { verdict: Verdict { findings: merge(legacy, findings) }, trace: traced.ok() }
+}
+
+fn size(action: Action) -> usize {
+    match action {
+        Action::Script(text, _) => text.len(),
+        Action::Argv(words) => words.iter().map(String::len).sum(),
+        Action::Changes(_) => 0,
+    }
+}
+
+fn legacy_findings(text: &str, policy: &Policy, context: &Context) -> Vec<Finding> {
+    let Some(call) = legacy::first_command(text, policy) else { return Vec::new() };
+    legacy::fired(&call, policy)
+        .map(|(guard, rule)| Finding {
+            level: policy.level(guard, &rule.id, &call, &paths::from_native(&context.cwd)),
+            guard: guard.into(),
+            rule: rule.id.clone(),
+            judge: Judge::Legacy,
+            command: for_display(
+                &call.words.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" "),
+                COMMAND_CHARS,
+            ),
+            way: Vec::new(),
+            origin: None,
+            reason: rule.reason.clone(),
+            instead: rule.instead.clone(),
+            step: None,
+        })
+        .filter(|finding| finding.level > Level::Off)
+        .collect()
+}
+
+/// Every legacy finding stands. Where the tree judge found the same in the first step, it is told once.
+fn merge(mut legacy: Vec<Finding>, mut tree: Vec<Finding>) -> Vec<Finding> {
+    for finding in &mut legacy {
+        if let Some(twin) = tree.iter().position(|other| other.step == Some(0) && other.name() == finding.name()) {
+            *finding = Finding { judge: Judge::Legacy, level: finding.level, ..tree.remove(twin) };
+        }
+    }
+    legacy.append(&mut tree);
+    legacy
+}

@@ -1,0 +1,58 @@
+//! The second judge: every step of the trace, against every rule.
+
+use super::verdict::{Finding, Judge};
+use super::{COMMAND_CHARS, REASON_CHARS};
+use crate::conditions::{self, Loss, Memory, Question};
+use crate::limits::Unjudged;
+use crate::policy::{Level, Policy};
+use crate::redact::for_display;
+use crate::schema::Rule;
+use crate::trace::{Step, Trace};
+
+/// Once so many steps are blocked, more would change nothing and could take long to look into.
+const ENOUGH_BLOCKS: usize = 20;
+
+pub fn judge(trace: &Trace, policy: &Policy, findings: &mut Vec<Finding>) -> Result<(), Unjudged> {
+    let memory = Memory::default();
+    let mut blocks = 0;
+    for step in trace.steps.iter().filter(|step| !step.is_own_script) {
+        for (guard, rule) in policy.matching(&step.call) {
+            let level = policy.level(guard, &rule.id, &step.call, &step.folder);
+            if level == Level::Off {
+                continue;
+            }
+            trace.context.check_deadline()?;
+            let Some(loss) = loss(rule, step, trace, &memory) else { continue };
+            findings.push(finding(guard, rule, level, loss, step, trace));
+            blocks += usize::from(level == Level::Block);
+        }
+        if blocks >= ENOUGH_BLOCKS {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn loss(rule: &Rule, step: &Step, trace: &Trace, memory: &Memory) -> Option<Loss> {
+    let Some(name) = &rule.when else { return Some(Loss::default()) };
+    let condition = conditions::named(name).expect("conditions are checked when their rules are read");
+    let subjects = rule.on.as_ref().map(|template| step.call.pick(template)).unwrap_or_default();
+    condition(&Question { step, trace, subjects, memory })
+}
+
+fn finding(guard: &str, rule: &Rule, level: Level, loss: Loss, step: &Step, trace: &Trace) -> Finding {
+    let shown = |text: &str, limit| for_display(&trace.show(text), limit);
+    let reason = loss.what.map_or_else(|| rule.reason.clone(), |what| format!("{} {what}", rule.reason));
+    Finding {
+        level,
+        guard: guard.into(),
+        rule: rule.id.clone(),
+        judge: Judge::Tree,
+        command: for_display(&trace.show_step(step), COMMAND_CHARS),
+        way: step.site.way().into_iter().map(|label| shown(label, COMMAND_CHARS)).collect(),
+        origin: step.site.file.as_ref().map(|file| format!("{}:{}", shown(file, COMMAND_CHARS), step.line)),
+        reason: shown(&reason, REASON_CHARS),
+        instead: loss.instead.map_or_else(|| rule.instead.clone(), |instead| shown(&instead, REASON_CHARS)),
+        step: Some(step.id),
+    }
+}

@@ -1,0 +1,18 @@
+//! The guards in `guards/`, as the build script indexed them.
+
+use crate::catalog::{Decoded, Table};
+use crate::schema::{Guard, Rule};
+
+/// A guard's name and one of its rules.
+type Entry = (String, Rule);
+
+static RULES: Table<Entry> = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+
+pub fn rules_for(program: &str) -> &'static [Entry] {
+    RULES.get(program)
+}
+
+/// Every guard whole, with its examples. Too slow for a hook call that passes.
+pub fn guards() -> Vec<Guard> {
+    postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/guards.bin"))).expect("the build script wrote it")
+}

@@ -1,0 +1,188 @@
+//! The one option reader.
+
+use std::sync::Arc;
+
+use super::invocation::{Invocation, Position, Switch, same_option};
+use super::pattern::wildcard_matches;
+use crate::schema::{Program, Style};
+use crate::text::Arg;
+
+/// An entry of the program's data, with the subcommands that it is for.
+type Candidate<'a> = (&'a Arc<Program>, &'a str);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Takes {
+    Nothing,
+    Attached,
+    One,
+    Two,
+}
+
+struct Reader<'a> {
+    call: Invocation,
+    /// Entries for subcommands that may still follow, each with the words that it waits for.
+    waiting: Vec<Candidate<'a>>,
+    active: Vec<&'a Program>,
+    next: usize,
+    after_unknown_option: bool,
+}
+
+pub fn read(program: String, words: Vec<Arg>, candidates: &[Candidate]) -> Invocation {
+    let call = Invocation {
+        program,
+        words,
+        switches: Vec::new(),
+        positions: Vec::new(),
+        subcommand_count: 0,
+        is_group: false,
+        before_dashes: None,
+        style: Style::default(),
+        entries: Vec::new(),
+    };
+    let mut reader = Reader { call, waiting: Vec::new(), active: Vec::new(), next: 1, after_unknown_option: false };
+    reader.enter(candidates.iter().copied());
+    let mut options_ended = false;
+    while let Some(word) = reader.call.words.get(reader.next).map(|word| word.text.clone()) {
+        let at = reader.next;
+        reader.next += 1;
+        if options_ended {
+            reader.positional(at);
+        } else if word == "--" {
+            reader.call.before_dashes = Some(reader.call.positions.len());
+            reader.after_unknown_option = false;
+            options_ended = true;
+        } else if reader.is_option(&word) {
+            reader.option(&word, at);
+        } else {
+            reader.positional(at);
+            options_ended = reader.options_end_here();
+        }
+    }
+    reader.call
+}
+
+impl<'a> Reader<'a> {
+    fn enter(&mut self, candidates: impl Iterator<Item = Candidate<'a>>) {
+        self.waiting.clear();
+        for (entry, subcommands) in candidates {
+            if subcommands.is_empty() {
+                self.call.style = entry.style.unwrap_or(self.call.style);
+                self.call.entries.push(Arc::clone(entry));
+                self.active.push(entry);
+            } else {
+                self.waiting.push((entry, subcommands));
+            }
+        }
+        self.call.is_group = !self.waiting.is_empty();
+    }
+
+    fn positional(&mut self, at: usize) {
+        let may_be_value = std::mem::take(&mut self.after_unknown_option);
+        let (word, ignore_case) = (&self.call.words[at], self.call.ignores_case());
+        let fitting: Vec<Candidate> = (self.waiting.iter())
+            .filter_map(|&(entry, subcommands)| {
+                let (first, rest) = subcommands.split_once(' ').unwrap_or((subcommands, ""));
+                first.split('|').any(|name| wildcard_matches(name, word, ignore_case)).then_some((entry, rest))
+            })
+            .collect();
+        if fitting.is_empty() {
+            if !may_be_value {
+                self.waiting.clear();
+            }
+            self.call.positions.push(Position { word: at, may_be_value });
+            return;
+        }
+        // Whatever stood between two subcommands was the value of an unknown option.
+        self.call.positions.truncate(self.call.subcommand_count);
+        self.call.positions.push(Position { word: at, may_be_value: false });
+        self.call.subcommand_count += 1;
+        self.enter(fitting.into_iter());
+    }
+
+    fn options_end_here(&self) -> bool {
+        let end = self.active.iter().rev().find_map(|entry| entry.options_end);
+        end.is_some_and(|end| self.call.operands().len() >= end.into())
+    }
+
+    fn is_option(&self, word: &str) -> bool {
+        match (self.call.style, word.as_bytes()) {
+            (Style::Powershell, [b'-', second, ..]) => second.is_ascii_alphabetic() || matches!(second, b'?' | b'-'),
+            (_, [b'-', _, ..]) => true,
+            (Style::Gnu, [b'+', _, ..]) => self.declared().any(|(names, _)| names.starts_with('+')),
+            // `/c/Users` is a path in Git Bash.
+            (Style::Windows, [b'/', _, ..]) => {
+                !word.trim_start_matches('/').split(':').next().unwrap_or_default().contains(['/', '\\'])
+            }
+            _ => false,
+        }
+    }
+
+    fn option(&mut self, word: &str, at: usize) {
+        let separators: &[char] = match self.call.style {
+            Style::Gnu if !word.starts_with("--") && self.find(word).is_none() => return self.cluster(word, at),
+            Style::Gnu | Style::Words => &['='],
+            Style::Windows | Style::Powershell => &[':'],
+        };
+        let (name, attached) = word.split_once(separators).map_or((word, None), |(name, value)| (name, Some(value)));
+        self.switch(name, self.find(name).or_else(|| self.find_shortened(name)), attached, at);
+    }
+
+    fn cluster(&mut self, word: &str, at: usize) {
+        let (sign, letters) = word.split_at(1);
+        for (offset, letter) in letters.char_indices() {
+            let name = format!("{sign}{letter}");
+            let (declared, rest) = (self.find(&name), &letters[offset + letter.len_utf8()..]);
+            if rest.starts_with('=') || declared.is_some_and(|(_, takes)| takes != Takes::Nothing) {
+                let attached = (!rest.is_empty()).then(|| rest.strip_prefix('=').unwrap_or(rest));
+                return self.switch(&name, declared, attached, at);
+            }
+            self.switch(&name, declared, None, at);
+        }
+    }
+
+    fn switch(&mut self, name: &str, declared: Option<(&str, Takes)>, attached: Option<&str>, at: usize) {
+        self.after_unknown_option = declared.is_none() && attached.is_none();
+        let (names, takes) = declared.unwrap_or((name, Takes::Nothing));
+        let value = match (attached, takes) {
+            (Some(value), _) => Some(value.into()),
+            (None, Takes::One | Takes::Two) => self.take_word(),
+            (None, Takes::Nothing | Takes::Attached) => None,
+        };
+        self.call.switches.push(Switch { names: names.to_owned(), value, word: at });
+        if takes == Takes::Two {
+            let value = self.take_word();
+            self.call.switches.push(Switch { names: names.to_owned(), value, word: at });
+        }
+    }
+
+    fn take_word(&mut self) -> Option<Arg> {
+        self.next += 1;
+        self.call.words.get(self.next - 1).cloned()
+    }
+
+    /// A subcommand's options come first, since they may give a letter another meaning.
+    fn declared(&self) -> impl Iterator<Item = (&'a str, Takes)> {
+        self.active.iter().rev().flat_map(|&entry| {
+            let lists = [
+                (&entry.values, Takes::One),
+                (&entry.flags, Takes::Nothing),
+                (&entry.attached, Takes::Attached),
+                (&entry.pairs, Takes::Two),
+            ];
+            lists.into_iter().flat_map(|(list, takes)| list.split_ascii_whitespace().map(move |names| (names, takes)))
+        })
+    }
+
+    fn find(&self, name: &str) -> Option<(&'a str, Takes)> {
+        self.declared().find(|(names, _)| names.split('|').any(|known| same_option(self.call.style, known, name)))
+    }
+
+    /// An ambiguous start is an error to the program, so taking the first that fits loses nothing.
+    fn find_shortened(&self, start: &str) -> Option<(&'a str, Takes)> {
+        if self.call.style != Style::Powershell && !self.active.iter().any(|entry| entry.abbreviates) {
+            return None;
+        }
+        let fits = |known: &str| known.get(..start.len()).is_some_and(|head| same_option(self.call.style, head, start));
+        self.declared().find(|(names, _)| names.split('|').any(fits))
+    }
+}

@@ -1,0 +1,47 @@
+//! The form of the files under `guards/`, which users' policies share. The build script reads them with it too.
+
+mod guard;
+mod program;
+
+pub use guard::{Guard, Rule};
+pub use program::{Language, Launcher, Place, Prints, Program, ProgramFile, Runs, Style};
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// One string or a list of them.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct Lines(pub Vec<String>);
+
+impl std::ops::Deref for Lines {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        &self.0
+    }
+}
+
+impl<'de> Deserialize<'de> for Lines {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "expected a string or a list of strings")]
+        enum Written {
+            One(String),
+            Many(Vec<String>),
+        }
+
+        if !deserializer.is_human_readable() {
+            return Vec::deserialize(deserializer).map(Self);
+        }
+        Ok(Self(match Written::deserialize(deserializer)? {
+            Written::One(line) => vec![line],
+            Written::Many(lines) => lines,
+        }))
+    }
+}
+
+/// Splits `npm|pnpm publish` into its programs and the rest.
+pub fn split_programs(pattern: &str) -> (impl Iterator<Item = &str>, &str) {
+    let pattern = pattern.trim_ascii_start();
+    let (programs, rest) = pattern.split_once(|c: char| c.is_ascii_whitespace()).unwrap_or((pattern, ""));
+    (programs.split('|'), rest)
+}

@@ -1,0 +1,180 @@
+use serde::{Deserialize, Serialize};
+
+use super::Lines;
+
+/// One file under `guards/programs/`.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ProgramFile {
+    #[serde(rename = "program")]
+    pub programs: Vec<Program>,
+}
+
+/// What is known of a program or of one of its subcommands. Every entry that fits a command applies to it.
+///
+/// Lists of options are separated by spaces, with `|` between the names of one option: `-u|--user -g|--group`.
+/// Patterns and templates are described in `docs/rules.md`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Program {
+    /// The program and any subcommands: `docker|podman compose exec`.
+    pub name: Lines,
+    pub style: Option<Style>,
+    /// Options that take a value.
+    pub values: String,
+    /// Options that take two values.
+    pub pairs: String,
+    /// Options whose value is optional, and so must be attached.
+    pub attached: String,
+    /// Options that take none. They need listing only for their other names, or to be told from a value.
+    pub flags: String,
+    /// Whether a long option may be shortened.
+    pub abbreviates: bool,
+    /// Whether operands match patterns in any letter case.
+    pub ignores_case: bool,
+    /// Options end at this operand, counted from 1 after the subcommands.
+    pub options_end: Option<u8>,
+    /// Patterns with which the program does nothing, such as a dry run. `--help` goes without saying.
+    pub inert: Lines,
+    /// What the program runs. The first entry that fits applies.
+    pub runs: Vec<Runs>,
+    pub prints: Option<Prints>,
+    /// Template: files that it replaces.
+    pub writes: String,
+    /// Template: files that it adds to or edits in place.
+    pub edits: String,
+    /// A pattern with which `writes` only appends.
+    pub appends_if: String,
+    /// Template: the files whose content goes to `writes`, which may then be a folder.
+    pub copies: String,
+    /// Template: the text that goes to `writes`; `$stdin` is its input.
+    pub content: String,
+    /// Template: paths that are gone afterwards.
+    pub removes: String,
+    /// Template: folders that exist afterwards.
+    pub makes: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Style {
+    /// `-abc`, `-ovalue`, `--long=value`.
+    #[default]
+    Gnu,
+    /// `-long`, `--long` and `-long=value`, with no clusters.
+    Words,
+    /// `/x`, `//x` (Git Bash), `-x` and `/x:value`, in any case.
+    Windows,
+    /// `-Name value` and `-Name:value`, shortened and in any case.
+    Powershell,
+}
+
+/// One way in which a program runs something else. It fits when `if` matches and its template yields words.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Runs {
+    /// A pattern whose words may stand anywhere.
+    #[serde(rename = "if")]
+    pub pattern: String,
+    /// Template: a program and its arguments.
+    pub command: String,
+    /// Template: words that are joined with spaces and read as a script; `$stdin` is the input.
+    pub script: String,
+    /// Template: a script file.
+    pub file: String,
+    /// Template: the script's `$0`.
+    pub script_name: String,
+    /// Template: the script's arguments.
+    pub arguments: String,
+    pub language: Language,
+    /// A mechanism for what templates cannot say.
+    pub launcher: Option<Launcher>,
+    pub place: Place,
+    /// Template: the machine or container.
+    pub machine: String,
+    /// Template: folders of this machine that a container sees, as `source:target`.
+    pub mounts: String,
+    /// A pattern with which a container can reach the whole of this machine.
+    pub privileged_if: String,
+    /// Template: the folder that it starts in.
+    pub folder: String,
+    /// Template: `NAME=value` words for its environment.
+    pub sets: String,
+    /// Whether `NAME=value` words may stand before the command.
+    pub assignments: bool,
+    /// Whether it goes on after the program has returned.
+    pub detached: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Language {
+    #[default]
+    Bash,
+    Powershell,
+    Cmd,
+    Python,
+    Node,
+    Perl,
+}
+
+impl Language {
+    /// Whether `\` separates folders in its paths.
+    pub fn uses_backslashes(self) -> bool {
+        matches!(self, Self::Powershell | Self::Cmd)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Place {
+    #[default]
+    Here,
+    Remote,
+    Container,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Launcher {
+    /// Splits `script` into words, then runs them with `command` (`env -S`).
+    Split,
+    /// Runs `command` with the words of its input.
+    Xargs,
+    /// Runs `script` for each of its `:::` arguments or input lines.
+    Parallel,
+    /// Runs each `-exec`.
+    Find,
+    /// Runs the lines that the keys in `script` type and enter.
+    Keys,
+    /// Runs the `package.json` script that `command` names, with its pre and post steps.
+    PackageScript,
+    /// Runs the recipes of the goals in `command`.
+    Make,
+    /// Reads its own command line as `powershell` and `pwsh` do.
+    Powershell,
+    /// Reads its own command line as `cmd` does.
+    Cmd,
+}
+
+/// Programs whose output can be worked out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Prints {
+    Nothing,
+    Echo,
+    Printf,
+    /// Its files, or else its input.
+    Files,
+    Input,
+    Base64,
+    Folder,
+    TemporaryPath,
+    Dirname,
+    Basename,
+    AbsolutePath,
+    ProgramPath,
+    Sequence,
+    Head,
+    Tail,
+}

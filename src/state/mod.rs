@@ -1,0 +1,1 @@
+//! Approvals, the log and notes for readback, under a file lock.

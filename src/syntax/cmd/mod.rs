@@ -1,0 +1,6 @@
+use super::Script;
+use crate::limits::Unjudged;
+
+pub fn parse(_text: &str) -> Result<Script, Unjudged> {
+    Ok(Script::Sequence(Vec::new()))
+}

@@ -1,0 +1,25 @@
+//! Text to one [`Script`]. Nothing outside this module knows a parser.
+
+pub mod bash;
+pub mod cmd;
+pub mod expression;
+pub mod inline;
+pub mod makefile;
+pub mod powershell;
+mod script;
+
+pub use script::*;
+
+use crate::limits::Unjudged;
+use crate::schema::Language;
+use crate::world::Context;
+
+/// Reads any text. What no parser reads is cut wherever a command could start, so only a limit fails.
+pub fn parse(text: &str, language: Language, context: &Context) -> Result<Script, Unjudged> {
+    match language {
+        Language::Bash => bash::parse(text, context),
+        Language::Powershell => powershell::parse(text).map(|reading| reading.script),
+        Language::Cmd => cmd::parse(text),
+        Language::Python | Language::Node | Language::Perl => inline::parse(text, language),
+    }
+}

@@ -1,0 +1,179 @@
+//! Text that may be only partly known.
+//!
+//! An unknown stretch is one character of Unicode's last private-use plane, a *hole*. Partly known text is
+//! therefore an ordinary string: it can be joined, split and read again as a script, and its holes stay holes.
+
+use std::borrow::{Borrow, Cow};
+use std::fmt;
+use std::ops::Deref;
+use std::rc::Rc;
+
+const UNKNOWN: u32 = 0x10_0000;
+const FIRST_UNSET: u32 = UNKNOWN + 1;
+const FIRST_OUTPUT: u32 = 0x10_1000;
+/// Every hole, and no other character, starts with this byte in UTF-8.
+const HOLE_LEAD_BYTE: u8 = 0xF4;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Hole {
+    Unknown,
+    /// A variable that nothing sets, and which may therefore be empty. The trace holds its name.
+    Unset(usize),
+    /// What a step prints. The trace holds the step.
+    Output(usize),
+}
+
+impl Hole {
+    pub const UNKNOWN: char = '\u{100000}';
+
+    pub fn of(character: char) -> Option<Self> {
+        match u32::from(character) {
+            ..UNKNOWN => None,
+            UNKNOWN => Some(Self::Unknown),
+            code @ FIRST_UNSET..FIRST_OUTPUT => Some(Self::Unset((code - FIRST_UNSET) as usize)),
+            code => Some(Self::Output((code - FIRST_OUTPUT) as usize)),
+        }
+    }
+
+    /// `None` when the index is beyond the characters that there are.
+    pub fn character(self) -> Option<char> {
+        let code = match self {
+            Self::Unknown => UNKNOWN as usize,
+            Self::Unset(index) => Some(FIRST_UNSET as usize + index).filter(|&code| code < FIRST_OUTPUT as usize)?,
+            Self::Output(index) => FIRST_OUTPUT as usize + index,
+        };
+        char::from_u32(u32::try_from(code).ok()?)
+    }
+}
+
+pub fn is_known(text: &str) -> bool {
+    memchr::memchr(HOLE_LEAD_BYTE, text.as_bytes()).is_none()
+}
+
+/// Replaces the holes for which `fill` has something.
+pub fn fill_holes<'a, S: AsRef<str>>(text: &'a str, mut fill: impl FnMut(Hole) -> Option<S>) -> Cow<'a, str> {
+    if is_known(text) {
+        return text.into();
+    }
+    let mut filled = String::with_capacity(text.len());
+    for character in text.chars() {
+        match Hole::of(character).and_then(&mut fill) {
+            Some(replacement) => filled.push_str(replacement.as_ref()),
+            None => filled.push(character),
+        }
+    }
+    filled.into()
+}
+
+/// Known, partly known or unknown text; cheap to clone.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Text(Rc<str>);
+
+impl Text {
+    pub fn unknown() -> Self {
+        Hole::UNKNOWN.into()
+    }
+
+    pub fn is_known(&self) -> bool {
+        is_known(self)
+    }
+
+    pub fn known(&self) -> Option<&str> {
+        self.is_known().then_some(self)
+    }
+
+    pub fn holes(&self) -> impl Iterator<Item = Hole> {
+        self.chars().filter_map(Hole::of)
+    }
+
+    /// The text as it is if every variable that nothing sets is empty; `None` if it holds no such variable.
+    pub fn with_unset_empty(&self) -> Option<Self> {
+        let emptied = fill_holes(self, |hole| matches!(hole, Hole::Unset(_)).then_some(""));
+        (emptied.len() < self.len()).then(|| emptied.as_ref().into())
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Borrow<str> for Text {
+    fn borrow(&self) -> &str {
+        self
+    }
+}
+
+impl AsRef<str> for Text {
+    fn as_ref(&self) -> &str {
+        self
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self(text.into())
+    }
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        Self(text.into())
+    }
+}
+
+impl From<char> for Text {
+    fn from(character: char) -> Self {
+        Self::from(&*character.encode_utf8(&mut [0; 4]))
+    }
+}
+
+impl PartialEq<str> for Text {
+    fn eq(&self, other: &str) -> bool {
+        &**self == other
+    }
+}
+
+impl PartialEq<&str> for Text {
+    fn eq(&self, other: &&str) -> bool {
+        &**self == *other
+    }
+}
+
+/// Writes the holes as they are. `Trace::show` is what people read.
+impl fmt::Display for Text {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self)
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&*fill_holes(self, |hole| Some(format!("<{hole:?}>"))), out)
+    }
+}
+
+/// One word of a command after expansion. Globs are left for whoever needs their matches.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Arg {
+    pub text: Text,
+    /// Set when the shell will match the word against file names: the word as a `glob::Pattern`.
+    pub glob: Option<Text>,
+}
+
+impl Deref for Arg {
+    type Target = Text;
+
+    fn deref(&self) -> &Text {
+        &self.text
+    }
+}
+
+impl<T: Into<Text>> From<T> for Arg {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), glob: None }
+    }
+}

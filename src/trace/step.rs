@@ -1,0 +1,121 @@
+//! One command that would run, and all that is known around it.
+
+use std::iter;
+use std::rc::Rc;
+
+use super::overlay::{Overlay, Presence};
+use super::variables::Variables;
+use crate::programs::Invocation;
+use crate::schema::{Language, Place};
+use crate::text::{Arg, Text};
+use crate::world::{files, paths};
+
+/// The program of a step that replaces a file's content, by a redirect or through a program that writes.
+pub const OVERWRITE: &str = ">";
+/// The program of a step that adds to a file or edits it in place.
+pub const EDIT: &str = ">>";
+
+/// A step's place in [`super::Trace::steps`].
+pub type StepId = usize;
+
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub id: StepId,
+    pub call: Invocation,
+    /// What it reads; for [`OVERWRITE`] and [`EDIT`], what is written.
+    pub input: Input,
+    /// A command that may run in several folders is one step for each.
+    pub folder: Text,
+    pub site: Rc<Site>,
+    pub line: u32,
+    /// The latest step that has certainly succeeded when this one runs. Any earlier step may have run.
+    pub after: Option<StepId>,
+    /// The latest step that has certainly failed when this one runs, as `a` in `a || b`.
+    pub after_failure: Option<StepId>,
+    /// For [`OVERWRITE`] and [`EDIT`]: the step that does the writing.
+    pub writer: Option<StepId>,
+    /// The program is one of the project's own scripts, so its content counts and its name does not.
+    pub is_own_script: bool,
+    pub(super) variables: Variables,
+    pub(super) overlay: Overlay,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Input {
+    /// Whatever the agent's own shell reads.
+    #[default]
+    Terminal,
+    /// One of these texts.
+    Text(Rc<[Text]>),
+    /// A resolved path, on the machine whose shell opened it.
+    File(Rc<Machine>, Text),
+}
+
+/// A place in the tree of what runs what: the command line itself, or the inside of a wrapper, function or file.
+#[derive(Debug, Clone, Default)]
+pub struct Site {
+    pub parent: Option<Rc<Site>>,
+    /// How it is entered: `sudo`, `ssh web1`, `bash -c`.
+    pub label: Text,
+    /// The step that enters it.
+    pub opener: Option<StepId>,
+    pub machine: Rc<Machine>,
+    pub language: Language,
+    /// The script file that the text comes from.
+    pub file: Option<Text>,
+    /// What runs here may outlive the call.
+    pub detached: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Machine {
+    pub place: Place,
+    pub name: Text,
+    /// A container's `source:target` words.
+    pub mounts: Vec<Arg>,
+    pub privileged: bool,
+}
+
+impl Machine {
+    pub fn is_here(&self) -> bool {
+        self.place == Place::Here
+    }
+}
+
+impl Site {
+    /// The labels from the command line down to here.
+    pub fn way(&self) -> Vec<&Text> {
+        let sites = iter::successors(Some(self), |site| site.parent.as_deref());
+        let mut labels: Vec<_> = sites.map(|site| &site.label).filter(|label| !label.is_empty()).collect();
+        labels.reverse();
+        labels
+    }
+
+    /// A path in the form of [`paths`], whichever slash this site's language uses.
+    pub fn slashed<'a>(&self, path: &'a str) -> std::borrow::Cow<'a, str> {
+        if self.language.uses_backslashes() { path.replace('\\', "/").into() } else { path.into() }
+    }
+}
+
+impl Step {
+    /// Where a word leads from the step's folder, with `..` and a last `/` left as written.
+    pub fn path_as_written(&self, word: &str) -> String {
+        paths::join(&self.folder, &self.site.slashed(word))
+    }
+
+    /// Where a word leads from the step's folder, worked out from the text alone.
+    pub fn path(&self, word: &str) -> String {
+        paths::resolve(&self.folder, &self.site.slashed(word))
+    }
+
+    /// The absolute paths that a glob matches now; `None` if the word is no glob or they cannot be seen.
+    pub fn glob_matches(&self, word: &Arg) -> Option<impl Iterator<Item = String> + use<>> {
+        let pattern = paths::join(&glob::Pattern::escape(&self.folder), &self.site.slashed(word.glob.as_ref()?));
+        (self.site.machine.is_here() && files::on_disk(&pattern).is_some()).then(|| files::matching(&pattern))
+    }
+
+    /// What earlier steps and tests tell about a resolved path on this step's machine.
+    pub fn presence(&self, path: &str) -> Presence {
+        self.overlay.presence(&self.site.machine, path)
+    }
+}

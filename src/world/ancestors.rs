@@ -1,0 +1,1 @@
+//! The processes above this one.

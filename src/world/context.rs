@@ -1,0 +1,51 @@
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use super::paths;
+use crate::limits::{DEADLINE, PROBE_TIME, Unjudged};
+
+/// Where and how a command would run.
+#[derive(Debug, Clone)]
+pub struct Context {
+    /// The folder that the command starts in.
+    pub cwd: PathBuf,
+    /// The shell's variables; `None` stands for this process's.
+    pub environment: Option<HashMap<String, String>>,
+    /// The transcript of the agent's conversation, whose birth tells when the conversation began.
+    pub transcript: Option<PathBuf>,
+    /// Whether the agent can type into a running program without passing a hook, as it can in Codex.
+    pub unhooked_input: bool,
+    /// When judging gives up.
+    pub deadline: Instant,
+}
+
+impl Context {
+    /// A context for one command, whose deadline starts now.
+    pub fn new(cwd: impl Into<PathBuf>) -> Self {
+        let deadline = Instant::now() + DEADLINE;
+        Self { cwd: cwd.into(), environment: None, transcript: None, unhooked_input: false, deadline }
+    }
+
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        match &self.environment {
+            Some(variables) => variables.get(name).cloned(),
+            None => std::env::var(name).ok(),
+        }
+    }
+
+    /// The home folder, in the form of [`paths`].
+    pub(crate) fn home(&self) -> Option<String> {
+        let home = self.variable("HOME").or_else(|| self.variable("USERPROFILE"))?;
+        (!home.is_empty()).then(|| paths::from_native(home.as_ref()))
+    }
+
+    /// When a look that starts now must have ended, leaving time to answer.
+    pub(crate) fn probe_deadline(&self) -> Instant {
+        (Instant::now() + PROBE_TIME).min(self.deadline - (DEADLINE - PROBE_TIME) / 2)
+    }
+
+    pub(crate) fn check_deadline(&self) -> Result<(), Unjudged> {
+        if Instant::now() < self.deadline { Ok(()) } else { Err(Unjudged::Deadline) }
+    }
+}

@@ -1,0 +1,11 @@
+//! Read-only looks at files, repositories and processes. Nothing outside this module starts a program.
+
+pub mod ancestors;
+mod context;
+pub mod files;
+pub mod git;
+pub mod paths;
+pub mod process;
+pub mod tree;
+
+pub use context::Context;

@@ -1,0 +1,89 @@
+//! Paths as text, the same on every system: `/` between folders, and `C:/` for a drive's root.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+pub fn from_native(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if cfg!(windows) { resolve("/", &text.replace('\\', "/")) } else { text.into_owned() }
+}
+
+pub fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || has_drive(path)
+}
+
+/// Where `path` leads from `folder`, as written: `..` and a last `/` stay, since links give them meaning.
+pub fn join(folder: &str, path: &str) -> String {
+    let path = with_drive(path);
+    if has_drive(&path) {
+        format!("{}:/{}", path[..1].to_ascii_uppercase(), path.get(3..).unwrap_or_default().replace('\\', "/"))
+    } else if path.starts_with('/') || path.starts_with(|first| crate::text::Hole::of(first).is_some()) {
+        // An unknown start may be absolute, so the path is not known to lie under the folder.
+        path.into_owned()
+    } else {
+        format!("{}/{path}", folder.trim_end_matches('/'))
+    }
+}
+
+/// [`join`], with `.`, `..` and doubled slashes worked out from the text alone.
+pub fn resolve(folder: &str, path: &str) -> String {
+    let joined = join(folder, path);
+    let (root, rest) = joined.split_once('/').unwrap_or((&joined, ""));
+    let mut components = Vec::new();
+    for component in rest.split('/') {
+        match component {
+            "" | "." => {}
+            ".." if components.last().map_or(is_absolute(&joined), |last: &&str| crate::text::is_known(last)) => {
+                components.pop();
+            }
+            _ => components.push(component),
+        }
+    }
+    if components.is_empty() && !is_absolute(&joined) {
+        return root.to_owned();
+    }
+    format!("{root}/{}", components.join("/"))
+}
+
+/// Whether the resolved `path` is `folder` or lies in it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
+/// On Windows, Git Bash's `/c/x` is `C:/x`.
+fn with_drive(path: &str) -> Cow<'_, str> {
+    match path.as_bytes() {
+        [b'/', letter] | [b'/', letter, b'/', ..] if cfg!(windows) && letter.is_ascii_alphabetic() => {
+            format!("{}:{}", &path[1..2], &path[2..]).into()
+        }
+        _ => path.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn resolves_from_the_text_alone() {
+        for (folder, path, resolved) in [
+            ("/a/b", "../c/./d//", "/a/c/d"),
+            ("/a", "../../..", "/"),
+            ("/", "x", "/x"),
+            ("/a", r"c:\Users\me\..", "C:/Users"),
+            ("C:/work", "..", "C:/"),
+            ("/a", "\u{100000}/b/..", "\u{100000}"),
+            ("/a", "b/\u{100000}/..", "/a/b/\u{100000}/.."),
+        ] {
+            assert_eq!(resolve(folder, path), resolved);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Looks at folders and what they hold.
