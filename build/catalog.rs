@@ -27,6 +27,14 @@ pub fn write(out: &Path) -> Result<()> {
     }
     write_table(out, "rules", &rules)?;
 
+    let words = guards.iter().flat_map(|guard| {
+        guard.words.iter().map(|(name, lines)| {
+            let words: Vec<&str> = lines.iter().flat_map(|line| line.split('|')).collect();
+            (format!("{}/{name}", guard.name), words)
+        })
+    });
+    write_table(out, "words", &words.collect())?;
+
     let mut programs: BTreeMap<String, Vec<Program>> = BTreeMap::new();
     for path in toml_files("guards/programs")? {
         for mut entry in read::<ProgramFile>(&path)?.programs {

@@ -12,6 +12,13 @@ pub fn rules_for(program: &str) -> &'static [Entry] {
     RULES.get(program)
 }
 
+/// One of a guard's lists of `[words]`, a choice an item.
+pub fn words(guard: &str, name: &str) -> &'static [String] {
+    type Entry = String;
+    static WORDS: Table<Entry> = include!(concat!(env!("OUT_DIR"), "/words.rs"));
+    WORDS.get(&format!("{guard}/{name}"))
+}
+
 /// Every guard whole, with its examples. Too slow for a hook call that passes.
 pub fn guards() -> Vec<Guard> {
     postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/guards.bin"))).expect("the build script wrote it")
