@@ -1,9 +1,13 @@
 //! Payloads in, answers out; settings and transcripts. Nothing outside this module knows a host.
 
 pub mod answer;
+pub mod call;
+mod json;
+mod patch;
 pub mod payload;
 pub mod settings;
 pub mod transcript;
+pub mod watchdog;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -16,4 +20,10 @@ pub enum Host {
     Gemini,
     /// Copilot CLI
     Copilot,
+}
+
+/// The conversations in which this process was started, as by the person's `!command`. None in a terminal.
+pub fn enclosing_sessions() -> Vec<String> {
+    let sessions = ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"].into_iter().flat_map(std::env::var);
+    sessions.filter(|session| !session.is_empty()).collect()
 }

@@ -1,0 +1,107 @@
+//! The one way out of a hook call. The verdict, the deadline, a panic and a crash race for it, and one answers.
+//!
+//! Hosts run the command when a hook dies or is late, so each of these must end in a whole answer and exit status 0.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(not(unix), path = "portable.rs")]
+mod system;
+
+use std::io::Write;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::Host;
+use super::answer::{Answer, Event, Form};
+use crate::judge::Verdict;
+use crate::limits::Unjudged;
+use crate::world::process;
+
+// A signal handler cannot allocate, so these cannot be put together from an `Unjudged`.
+const LATE: &str = "Blocked by shellwarden (unjudged/deadline): The call could not be judged: no verdict was reached \
+                    within 6 seconds.\nNone of the call ran.\nInstead: Try again, or split the command into smaller ones.";
+const UNVERIFIED: &str = "readback unverified: shellwarden failed or ran out of time. Check the remote yourself.";
+
+static ANSWERED: AtomicBool = AtomicBool::new(false);
+static READING_BACK: AtomicBool = AtomicBool::new(false);
+/// What the start of the payload tells of the form, and then what the whole does. Reading these never waits.
+static FORMS: [OnceLock<Form>; 2] = [const { OnceLock::new() }; 2];
+
+/// Starts the deadline, and catches panics and crashes from here on.
+pub fn arm() {
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(|place| format!(" at {}:{}", place.file(), place.line())).unwrap_or_default();
+        let cause = Unjudged::Panic(format!("{}{place}", panic.payload_as_str().unwrap_or("a panic")));
+        refuse(cause)
+    }));
+    system::arm();
+}
+
+/// Sets the form in which to answer: once from the start of the payload, and once from the whole.
+pub fn answer_in(form: Form) {
+    let _ = FORMS.iter().any(|slot| slot.set(form).is_ok());
+}
+
+/// From here on, a failure leaves a write unverified, and must say so.
+pub fn start_readback() {
+    READING_BACK.store(true, Ordering::SeqCst);
+}
+
+/// Answers the host and ends the process.
+pub fn finish(answer: Answer) -> ! {
+    let mut bytes = Vec::new();
+    let _ = answer.write(form(), &mut bytes);
+    send(&bytes);
+    // Another thread is answering, and will end the process.
+    loop {
+        std::thread::park();
+    }
+}
+
+/// Ends a call that cannot be judged.
+pub fn refuse(cause: Unjudged) -> ! {
+    finish(failure(&Verdict::from(cause).message().unwrap_or_default()))
+}
+
+/// Like [`refuse`], but safe in a signal handler. Returns if an answer is already on its way.
+fn interrupt(reason: &'static str) {
+    let mut buffer = std::io::Cursor::new([0; 512]);
+    let _ = failure(reason).write(form(), &mut buffer);
+    send(&buffer.get_ref()[..buffer.position() as usize]);
+}
+
+/// A deny after the call has run would hide its output, and stop nothing.
+fn failure(reason: &str) -> Answer<'_> {
+    if form().event.is_before() {
+        Answer::Deny(reason)
+    } else if READING_BACK.load(Ordering::SeqCst) {
+        Answer::Tell { model: UNVERIFIED, person: None }
+    } else {
+        Answer::Pass
+    }
+}
+
+fn form() -> Form {
+    let known = FORMS.iter().rev().find_map(OnceLock::get).copied();
+    known.unwrap_or(Form { host: Host::Claude, event: Event::PreToolUse })
+}
+
+fn send(bytes: &[u8]) {
+    if ANSWERED.swap(true, Ordering::SeqCst) {
+        return;
+    }
+    process::kill_all();
+    let mut out = system::stdout();
+    let is_sent = out.write_all(bytes).and_then(|()| out.flush()).is_ok();
+    // Without a way to answer, this status is the last that most hosts take for a block.
+    system::exit(if is_sent || !form().event.is_before() { 0 } else { 2 })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_timer_says_what_the_judge_would() {
+        assert_eq!(Verdict::from(Unjudged::Deadline).message().unwrap(), LATE);
+    }
+}
