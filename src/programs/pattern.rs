@@ -13,8 +13,16 @@ pub fn names_program(pattern: &str, program: &str) -> bool {
 
 /// `*` stands for any text, `?` for one character and `[...]` for one of several.
 pub fn wildcard_matches(pattern: &str, text: &str, ignore_case: bool) -> bool {
-    if !pattern.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[')) {
-        return if ignore_case { pattern.eq_ignore_ascii_case(text) } else { pattern == text };
+    let is_plain = |part: &str| !part.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'['));
+    let same = |one: &str, other: &str| if ignore_case { one.eq_ignore_ascii_case(other) } else { one == other };
+    if is_plain(pattern) {
+        return same(pattern, text);
+    }
+    // Most patterns have one `*`, and need not be compiled.
+    if let Some((start, end)) = pattern.split_once('*').filter(|(start, end)| is_plain(start) && is_plain(end)) {
+        return text.len() >= start.len() + end.len()
+            && text.get(..start.len()).is_some_and(|head| same(start, head))
+            && text.get(text.len() - end.len()..).is_some_and(|tail| same(end, tail));
     }
     let options = glob::MatchOptions { case_sensitive: !ignore_case, ..glob::MatchOptions::new() };
     glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches_with(text, options))

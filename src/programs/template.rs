@@ -15,6 +15,9 @@ impl Invocation {
     }
 
     fn pick_one(&self, choice: &str) -> Vec<Arg> {
+        if let Some((option, rest)) = choice.split_once('?').filter(|_| choice.starts_with(['-', '/'])) {
+            return if self.has(option) { self.pick_one(rest) } else { Vec::new() };
+        }
         let Some(selector) = choice.strip_prefix('$') else { return vec![choice.into()] };
         let operands = self.operands().cloned();
         match selector {
