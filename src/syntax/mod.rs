@@ -2,6 +2,7 @@
 
 pub mod bash;
 pub mod cmd;
+mod cursor;
 pub mod expression;
 pub mod inline;
 pub mod makefile;

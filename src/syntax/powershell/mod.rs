@@ -1,12 +1,33 @@
+//! Reads PowerShell.
+//!
+//! What a character means depends on whether a command or an expression is being read, so there is no separate
+//! lexer. No error stops the reader: it notes that the text is not valid and goes on.
+
+mod commands;
+mod definitions;
+mod expressions;
+mod scanner;
+mod statements;
+mod strings;
+
 use super::Script;
 use crate::limits::Unjudged;
+use scanner::Reader;
 
 pub struct Reading {
     pub script: Script,
-    /// Whether PowerShell itself would accept the text.
+    /// Whether PowerShell would accept the text, and no command in it starts like bash's `name=value` or `>file`.
     pub valid: bool,
 }
 
-pub fn parse(_text: &str) -> Result<Reading, Unjudged> {
-    Ok(Reading { script: Script::Sequence(Vec::new()), valid: false })
+pub fn parse(text: &str) -> Result<Reading, Unjudged> {
+    let mut reader = Reader::new(text.strip_prefix('\u{feff}').unwrap_or(text));
+    let mut script = reader.body(None);
+    if let Some(start) = reader.unclosed_string.filter(|_| !reader.cursor.too_nested) {
+        // The string swallowed the rest, in which commands could start.
+        reader.cursor.at = start;
+        reader.reads_quotes = false;
+        script = Script::Sequence(vec![script, reader.body(None)]);
+    }
+    if reader.cursor.too_nested { Err(Unjudged::too_nested()) } else { Ok(Reading { script, valid: reader.valid }) }
 }

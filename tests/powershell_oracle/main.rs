@@ -1,0 +1,120 @@
+//! The PowerShell reader: against pwsh's own parser, and on text that is cut short or nested without end.
+
+mod words;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use serde_json::Value;
+use shellwarden::syntax::{cmd, powershell};
+
+/// Forms that real commands seldom hold, valid or not. Cases are parted by an empty line.
+const FORMS: &str = include_str!("forms.txt");
+
+/// Whether the text is valid, and its commands in sorted order.
+type Reading = (bool, Vec<Vec<String>>);
+
+fn forms() -> Vec<String> {
+    FORMS.split("\n\n").map(str::to_owned).collect()
+}
+
+fn ours(text: &str) -> Reading {
+    let reading = powershell::parse(text).unwrap();
+    let mut commands = words::Commands::default();
+    commands.script(&reading.script);
+    commands.0.sort();
+    (reading.valid, commands.0)
+}
+
+fn theirs(texts: &[String]) -> Vec<Reading> {
+    let home = tempfile::tempdir().unwrap();
+    let input = home.path().join("texts.json");
+    fs::write(&input, serde_json::to_vec(texts).unwrap()).unwrap();
+    let output = Command::new("pwsh")
+        .args(["-NoProfile", "-NonInteractive", "-File", "tests/powershell_oracle/commands.ps1"])
+        .arg(input)
+        .envs([("POWERSHELL_TELEMETRY_OPTOUT", "1"), ("POWERSHELL_UPDATECHECK", "Off")])
+        .env("HOME", home.path())
+        .output()
+        .expect("pwsh is installed");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let reading = |reading: Value| {
+        let words = |command: &Value| serde_json::from_value(command["words"].clone()).unwrap();
+        let mut commands: Vec<_> = reading["commands"].as_array().unwrap().iter().map(words).collect();
+        commands.sort();
+        (reading["valid"] == true, commands)
+    };
+    serde_json::from_slice::<Vec<Value>>(&output.stdout).unwrap().into_iter().map(reading).collect()
+}
+
+fn powershell_commands(file: &Path) -> Vec<String> {
+    let text = fs::read_to_string(file).unwrap();
+    let cases = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    cases.filter(|case| case["shell"] == "powershell").map(|case| case["command"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+#[ignore = "needs pwsh"]
+fn reads_the_same_commands_and_words_as_pwsh() {
+    let cases = fs::read_dir("cases").unwrap().map(|entry| entry.unwrap().path());
+    let corpus = env::var_os("CORPUS").map(|folder| PathBuf::from(folder).join("agent-powershell.jsonl"));
+    let files = cases.chain(corpus).filter(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
+    let texts: Vec<_> = files.flat_map(|file| powershell_commands(&file)).chain(forms()).collect();
+    let theirs = theirs(&texts);
+    assert_eq!(theirs.len(), texts.len());
+    let mut differences = Vec::new();
+    for (text, theirs) in texts.iter().zip(theirs) {
+        let ours = ours(text);
+        // Each reader recovers from an error in its own way.
+        if ours.0 != theirs.0 || (theirs.0 && ours != theirs) {
+            differences.push(format!("{text}\n  ours   {ours:?}\n  theirs {theirs:?}"));
+        }
+    }
+    assert!(differences.is_empty(), "{} of {} differ:\n{}", differences.len(), texts.len(), differences.join("\n"));
+}
+
+#[test]
+fn finds_commands_in_invalid_text() {
+    for text in
+        ["a 'open; marker", "if (a { marker }", "a ) ; marker", "$x + \nmarker", "a < b | marker", "@{ 1; marker"]
+    {
+        let (valid, commands) = ours(&format!("{text}\nlast"));
+        assert!(!valid, "{text}");
+        assert!(commands.contains(&vec!["last".into()]), "{text}: {commands:?}");
+        assert!(text.starts_with('@') || commands.contains(&vec!["marker".into()]), "{text}: {commands:?}");
+    }
+}
+
+#[test]
+fn leaves_a_heredoc_to_bash() {
+    assert_eq!(ours("cat <<'EOF'\nmarker\nEOF\nlast"), (false, vec![vec!["cat".into()], vec!["last".into()]]));
+}
+
+#[test]
+fn reads_every_start_and_end_of_a_text() {
+    for text in forms() {
+        for (at, _) in text.char_indices() {
+            for piece in [&text[..at], &text[at..]] {
+                assert!(powershell::parse(piece).is_ok() && cmd::parse(piece).is_ok(), "{piece}");
+            }
+        }
+    }
+}
+
+#[test]
+fn refuses_endless_nesting() {
+    for opener in ["(", "{", "\"$(", "@{a=", "$a=", "-not ", "[a]", "$a[", "$a.b(", "1 ? ", ",", "if(1){", "return ("] {
+        assert!(powershell::parse(&opener.repeat(50_000)).is_err(), "{opener}");
+    }
+    for opener in ["(", "if a==a ", "for %a in (b) do "] {
+        assert!(cmd::parse(&opener.repeat(50_000)).is_err(), "{opener}");
+    }
+}
+
+#[test]
+fn long_lists_are_not_nesting() {
+    for link in ["1 + ", "a | ", "a && ", "1, ", "$a.b().", "a; "] {
+        assert!(powershell::parse(&format!("{}1", link.repeat(20_000))).is_ok(), "{link}");
+    }
+}
