@@ -3,7 +3,7 @@
 mod control;
 mod database;
 mod filesystem;
-mod git;
+pub mod git;
 mod protection;
 
 use std::any::Any;

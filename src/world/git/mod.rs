@@ -1,1 +1,24 @@
-//! Looks at a repository.
+//! Read-only looks at git repositories, which start no program that a repository names.
+
+mod address;
+mod config;
+mod history;
+mod refs;
+mod repository;
+mod runner;
+mod status;
+
+pub use address::Address;
+pub use config::Config;
+pub use history::FileVersion;
+pub use refs::{BRANCHES, REMOTES, Ref, STASH, TAGS, Worktree};
+pub use repository::Repository;
+pub(super) use runner::program;
+pub use status::{Change, Listing, State};
+
+/// Why a look at a repository gave no answer.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{0}")]
+pub struct Unseen(pub String);
+
+pub type Seen<T> = Result<T, Unseen>;

@@ -1,0 +1,144 @@
+//! The repository that a step works on.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::conditions::{Memory, Question};
+use crate::programs::Invocation;
+use crate::schema::Place;
+use crate::text::{Hole, Text, is_known};
+use crate::trace::{Presence, Step, Trace};
+use crate::world::git::{Address, Repository, Seen, Unseen};
+use crate::world::{Context, files, paths};
+
+#[derive(Clone)]
+pub struct Target {
+    pub repository: Seen<Arc<Repository>>,
+    pub address: Address,
+}
+
+/// The repositories opened so far, so that each remembers its answers for the whole call.
+#[derive(Default)]
+struct Opened {
+    by_address: RefCell<HashMap<Address, Option<Arc<Repository>>>>,
+    by_folders: RefCell<HashMap<(String, Option<String>), Arc<Repository>>>,
+}
+
+/// The repository that a path lies in.
+pub fn repository_containing(path: &str, context: &Context, memory: &Memory) -> Option<Arc<Repository>> {
+    open(&Address { folder: path.to_owned(), ..Address::default() }, context, memory)
+}
+
+fn open(address: &Address, context: &Context, memory: &Memory) -> Option<Arc<Repository>> {
+    let opened = memory.of::<Opened>();
+    let find = || {
+        let found = address.open(context)?;
+        let key = (found.git_dir.clone(), found.root.clone());
+        Some(Arc::clone(opened.by_folders.borrow_mut().entry(key).or_insert_with(|| found.into())))
+    };
+    opened.by_address.borrow_mut().entry(address.clone()).or_insert_with(find).clone()
+}
+
+/// Where a `git` step looks for its repository.
+pub fn address_of(step: &Step, trace: &Trace) -> Address {
+    let own = |option| own_values(&step.call, option).map(|value| step.site.slashed(value));
+    let folder = own("-C").fold(step.folder.to_string(), |folder, next| paths::resolve(&folder, &next));
+    let path = |option, variable| {
+        let set = || trace.variable(step, variable).pop().filter(|value| !value.is_empty());
+        let written = own(option).last().map(|path| Text::from(&*path)).or_else(set)?;
+        Some(paths::resolve(&folder, &step.site.slashed(&written)))
+    };
+    Address {
+        git_dir: path("--git-dir", "GIT_DIR"),
+        work_tree: path("--work-tree", "GIT_WORK_TREE"),
+        settings: own_values(&step.call, "-c").map(Text::to_string).collect(),
+        folder,
+    }
+}
+
+/// The values of one of git's own options, which stand before the subcommand.
+fn own_values<'a>(call: &'a Invocation, option: &'a str) -> impl Iterator<Item = &'a Text> {
+    let subcommand = call.subcommands().next().or_else(|| call.operands().next().map(|word| &word.text));
+    let end = call.words.iter().position(|word| subcommand.is_some_and(|found| std::ptr::eq(found, &word.text)));
+    let own =
+        call.switches.iter().filter(move |switch| switch.names == option && end.is_none_or(|end| switch.word < end));
+    own.filter_map(|switch| Some(&switch.value.as_ref()?.text))
+}
+
+impl Target {
+    /// `None` where there is nothing to lose: no repository, or one that the command itself makes.
+    pub fn of(step: &Step, question: &Question) -> Option<Self> {
+        let (trace, machine) = (question.trace, &step.site.machine);
+        let mut address = address_of(step, trace);
+        if !machine.is_here() {
+            let is_sealed = machine.place == Place::Container && machine.mounts.is_empty() && !machine.privileged;
+            let repository = Err(Unseen("it is on another machine".into()));
+            return (!is_sealed && !is_new(&address, None, step, trace)).then_some(Self { repository, address });
+        }
+        if address.folder.starts_with(|first| Hole::of(first).is_some()) {
+            // An unknown folder may be this one, and is when a variable in `-C` is empty.
+            address.folder =
+                if is_known(&step.folder) { step.folder.to_string() } else { paths::from_native(&trace.context.cwd) };
+        }
+        let exists = files::on_disk(&address.folder)?.is_dir() || step.presence(&address.folder) == Presence::Made;
+        let repository = exists.then(|| open(&address, &trace.context, question.memory))??;
+        (!is_new(&address, Some(&repository), step, trace)).then_some(Self { repository: Ok(repository), address })
+    }
+
+    pub fn at_root_of(repository: Arc<Repository>) -> Self {
+        let address = Address { folder: repository.absolute(""), ..Address::default() };
+        Self { repository: Ok(repository), address }
+    }
+
+    /// A path as seen from the root. The folder of a repository that cannot be seen is taken for its root.
+    pub fn relative(&self, path: &str) -> Option<String> {
+        let Ok(repository) = &self.repository else {
+            let folder = &self.address.folder;
+            return paths::is_within(path, folder).then(|| path[folder.len()..].trim_matches('/').to_owned());
+        };
+        repository.relative(path)
+    }
+
+    pub fn shares_files_with(&self, other: &Self) -> bool {
+        self.shares(other, |repository| &repository.git_dir)
+    }
+
+    pub fn shares_refs_with(&self, other: &Self) -> bool {
+        self.shares(other, |repository| &repository.common_dir)
+    }
+
+    fn shares(&self, other: &Self, folder: fn(&Repository) -> &String) -> bool {
+        match (&self.repository, &other.repository) {
+            (Ok(one), Ok(other)) => folder(one) == folder(other),
+            _ => self.address.folder == other.address.folder,
+        }
+    }
+}
+
+/// Whether an earlier step makes the repository that the address leads to, in place of the one found now.
+fn is_new(address: &Address, found: Option<&Repository>, step: &Step, trace: &Trace) -> bool {
+    trace.before(step).iter().filter(|earlier| earlier.site.machine == step.site.machine).any(|earlier| {
+        let Some(name) = new_folder(&earlier.call) else { return false };
+        let root = paths::resolve(&address_of(earlier, trace).folder, &earlier.site.slashed(&name));
+        let lies_inside_found = found.and_then(|found| found.relative(&root)).is_some_and(|path| !path.is_empty());
+        // Only `init` succeeds where a repository is already.
+        let was_empty =
+            || !earlier.call.matches("git init") && trace.succeeded_before(step).any(|it| it.id == earlier.id);
+        paths::is_within(&address.folder, &root) && (lies_inside_found || was_empty())
+    })
+}
+
+fn new_folder(call: &Invocation) -> Option<String> {
+    if call.program != "git" {
+        return None;
+    }
+    let operand = |index| call.operands().nth(index).map(|word| word.to_string());
+    if call.matches("git clone") {
+        operand(1).or_else(|| Some(paths::file_name(&operand(0)?).trim_end_matches(".git").to_owned()))
+    } else if call.matches("git init") {
+        operand(0).or_else(|| Some(".".into()))
+    } else {
+        operand(0).filter(|_| call.matches("git worktree add"))
+    }
+}

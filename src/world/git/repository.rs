@@ -1,0 +1,84 @@
+//! Finds a repository as git does, without starting it.
+
+use std::path::Path;
+use std::sync::{Mutex, OnceLock};
+
+use super::runner::Answers;
+use super::{Config, Ref, Seen};
+use crate::world::{Context, files, paths};
+
+/// One work tree of a repository, with every answer that git has given about it.
+#[derive(Debug)]
+pub struct Repository {
+    /// The real path of the work tree; `None` in a bare repository and inside `.git`.
+    pub root: Option<String>,
+    pub git_dir: String,
+    /// What the worktrees share: refs, objects and settings.
+    pub common_dir: String,
+    pub(super) context: Context,
+    pub(super) config: OnceLock<Seen<Config>>,
+    pub(super) refs: OnceLock<Seen<Vec<Ref>>>,
+    pub(super) answers: Mutex<Answers>,
+}
+
+impl Repository {
+    /// The repository that a path lies in, whether or not the path exists.
+    pub fn containing(path: &str, context: &Context) -> Option<Self> {
+        let existing = files::on_disk(path)?.ancestors().find_map(|folder| dunce::canonicalize(folder).ok())?;
+        existing.ancestors().find_map(|folder| {
+            let folder = paths::from_native(folder);
+            Self::at(&paths::join(&folder, ".git"), Some(&folder), context).or_else(|| Self::at(&folder, None, context))
+        })
+    }
+
+    /// The repository at `git_dir`, which may be the `.git` file of a worktree or a submodule.
+    pub fn at(git_dir: &str, root: Option<&str>, context: &Context) -> Option<Self> {
+        let git_dir = pointed_to(git_dir, "gitdir:").or_else(|| real(git_dir))?;
+        let common_dir = pointed_to(&paths::join(&git_dir, "commondir"), "").unwrap_or_else(|| git_dir.clone());
+        let holds = |folder: &str, name| Path::new(folder).join(name).exists();
+        (holds(&git_dir, "HEAD") && holds(&common_dir, "objects") && holds(&common_dir, "refs")).then(|| Self {
+            root: root.and_then(real),
+            git_dir,
+            common_dir,
+            context: context.clone(),
+            config: OnceLock::new(),
+            refs: OnceLock::new(),
+            answers: Mutex::default(),
+        })
+    }
+
+    pub fn is_linked_worktree(&self) -> bool {
+        self.git_dir != self.common_dir
+    }
+
+    /// Whether git keeps this file or folder for the work tree, as it keeps `MERGE_HEAD` during a merge.
+    pub fn has_state(&self, name: &str) -> bool {
+        Path::new(&self.git_dir).join(name).exists()
+    }
+
+    /// A path from the root as an absolute one.
+    pub fn absolute(&self, path: &str) -> String {
+        format!("{}/{path}", self.root.as_deref().unwrap_or(&self.git_dir).trim_end_matches('/'))
+    }
+
+    /// An absolute path as seen from the root, which is itself the empty path; `None` if it lies outside.
+    pub fn relative(&self, path: &str) -> Option<String> {
+        let root = self.root.as_deref()?;
+        let inside = |path: &str| paths::is_within(path, root).then(|| path[root.len()..].trim_matches('/').to_owned());
+        inside(path).or_else(|| {
+            // The way to the root may lead through a link.
+            let folders: Vec<_> = Path::new(path).ancestors().filter_map(Path::to_str).collect();
+            folders.iter().rev().find_map(|folder| inside(&format!("{}{}", real(folder)?, &path[folder.len()..])))
+        })
+    }
+}
+
+fn real(path: &str) -> Option<String> {
+    dunce::canonicalize(files::on_disk(path)?).ok().map(|path| paths::from_native(&path))
+}
+
+/// The folder that a one-line file names.
+fn pointed_to(file: &str, prefix: &str) -> Option<String> {
+    let text = files::read_text(files::on_disk(file)?).ok()?;
+    real(&paths::join(file.rsplit_once('/')?.0, text.strip_prefix(prefix)?.trim()))
+}

@@ -1,0 +1,137 @@
+//! Starts git so that it takes no lock, asks nothing, reaches no remote and runs no other program.
+
+use std::collections::HashMap;
+use std::env;
+use std::ffi::OsString;
+use std::process::Command;
+use std::sync::{Arc, PoisonError};
+
+use super::{Repository, Seen, Unseen};
+use crate::world::{Context, process};
+
+/// Room for the status of several hundred thousand changed files.
+const OUTPUT_BYTES: usize = 64 << 20;
+
+const ENVIRONMENT: [(&str, &str); 6] = [
+    ("GIT_OPTIONAL_LOCKS", "0"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("GIT_NO_LAZY_FETCH", "1"),
+    // Before 2.45 a partial clone fetches whatever the line above says, unless no protocol is allowed.
+    ("GIT_ALLOW_PROTOCOL", ""),
+    ("GIT_LITERAL_PATHSPECS", "1"),
+    ("LC_ALL", "C"),
+];
+
+/// Of git's own variables only these, which say where the person's settings are, reach a probe.
+const INHERITED: [&str; 3] = ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"];
+
+const SETTINGS: [&str; 3] = ["core.fsmonitor=", "core.hooksPath=/dev/null", "log.showSignature=false"];
+
+/// Subcommands that read only refs, objects or settings. Any other may pass a working file through a filter.
+const NEVER_FILTER: [&str; 9] = [
+    "config",
+    "for-each-ref",
+    "symbolic-ref",
+    "rev-list",
+    "rev-parse",
+    "merge-base",
+    "diff-tree",
+    "patch-id",
+    "worktree",
+];
+
+/// What git printed, or else what it said when it refused.
+type Answer = Result<Arc<[u8]>, String>;
+pub(super) type Answers = HashMap<(Vec<String>, Vec<u8>), Seen<Answer>>;
+
+impl Repository {
+    /// What a read-only git command prints when it is run at the root. Paths are literal.
+    ///
+    /// Give it plumbing: porcelain such as `diff` and `log` starts programs that nothing here switches off.
+    pub fn output(&self, words: &[&str], input: &[u8]) -> Seen<Arc<[u8]>> {
+        self.answer(words, input)?.map_err(|said| Unseen(format!("`git {}` failed: {said}", words[0])))
+    }
+
+    /// `None` where git says no by its exit status.
+    pub(super) fn output_if_any(&self, words: &[&str], input: &[u8]) -> Seen<Option<Arc<[u8]>>> {
+        Ok(self.answer(words, input)?.ok())
+    }
+
+    /// The lines printed for these lines of input.
+    pub(super) fn lines(&self, words: &[&str], input: impl IntoIterator<Item: AsRef<str>>) -> Seen<Vec<String>> {
+        let input = input.into_iter().fold(String::new(), |text, line| text + line.as_ref() + "\n");
+        Ok(String::from_utf8_lossy(&self.output(words, input.as_bytes())?).lines().map(str::to_owned).collect())
+    }
+
+    fn answer(&self, words: &[&str], input: &[u8]) -> Seen<Answer> {
+        let question = (words.iter().map(|&word| word.to_owned()).collect(), input.to_vec());
+        let answers = || self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = answers().get(&question) {
+            return known.clone();
+        }
+        let answer = self.ask(words, input);
+        answers().insert(question, answer.clone());
+        answer
+    }
+
+    fn ask(&self, words: &[&str], input: &[u8]) -> Seen<Answer> {
+        let mut command = hardened(&self.context);
+        command.args(["--git-dir", &self.git_dir]);
+        if let Some(root) = &self.root {
+            command.args(["-C", root, "--work-tree", root]);
+        }
+        if !NEVER_FILTER.contains(&words[0]) {
+            for filter in self.config()?.subsections("filter") {
+                switch_off(filter, &mut command)?;
+            }
+        }
+        run(command.args(words), input, &self.context)
+    }
+}
+
+/// Runs git in no repository, where it sees only the person's and the system's settings.
+pub(super) fn outside_any_repository(words: &[&str], context: &Context) -> Seen<Arc<[u8]>> {
+    run(hardened(context).args(["--git-dir", "/dev/null"]).args(words), &[], context)?.map_err(Unseen)
+}
+
+/// A program that gets the wanted ones of the context's variables, and that the project cannot supply itself.
+pub(in crate::world) fn program(name: &str, context: &Context, is_wanted: impl Fn(&str) -> bool) -> Command {
+    let mut command = Command::new(name);
+    let inherited: Vec<(OsString, OsString)> = match &context.environment {
+        Some(variables) => variables.iter().map(|(name, value)| (name.into(), value.into())).collect(),
+        None => env::vars_os().collect(),
+    };
+    command.env_clear().envs(inherited.into_iter().filter(|(name, _)| is_wanted(&name.to_string_lossy())));
+    let path = context.variable("PATH").unwrap_or_default();
+    if let Ok(path) = env::join_paths(env::split_paths(&path).filter(|folder| folder.is_absolute()))
+        && !path.is_empty()
+    {
+        command.env("PATH", path);
+    }
+    command
+}
+
+fn hardened(context: &Context) -> Command {
+    let mut command = program("git", context, |name| !name.starts_with("GIT_") || INHERITED.contains(&name));
+    command.envs(ENVIRONMENT).arg("--no-pager").args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+    command
+}
+
+fn switch_off(filter: &str, command: &mut Command) -> Seen<()> {
+    if filter.contains(['=', char::REPLACEMENT_CHARACTER]) {
+        return Err(Unseen(format!("the filter `{filter}` cannot be switched off")));
+    }
+    for setting in ["clean=", "smudge=", "process=", "required=false"] {
+        command.arg("-c").arg(format!("filter.{filter}.{setting}"));
+    }
+    Ok(())
+}
+
+fn run(command: &mut Command, input: &[u8], context: &Context) -> Seen<Answer> {
+    let finished = process::run(command, input, context.probe_deadline(), OUTPUT_BYTES)
+        .map_err(|failure| Unseen(format!("git could not be asked: {failure}")))?;
+    if finished.status.success() {
+        return Ok(Ok(finished.stdout.into()));
+    }
+    Ok(Err(String::from_utf8_lossy(&finished.stderr).lines().next().unwrap_or_default().to_owned()))
+}

@@ -1,0 +1,127 @@
+//! What the index and the working files hold that the last commit does not.
+
+use std::fs;
+use std::path::Path;
+
+use super::{Repository, Seen};
+
+const SUBMODULE_MODE: &str = "160000";
+/// Windows allows a command line 32,767 characters.
+const PATH_ARGUMENT_BYTES: usize = 24 << 10;
+
+/// How much a status lists. Each includes the ones before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Listing {
+    Tracked,
+    Untracked,
+    Ignored,
+}
+
+#[derive(Debug, Clone)]
+pub struct Change {
+    /// From the root. A folder that is untracked or ignored as a whole ends in `/`.
+    pub path: String,
+    pub state: State,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum State {
+    Tracked {
+        /// The file's blob in the last commit.
+        committed: Option<String>,
+        /// Its blob in the index.
+        indexed: Option<String>,
+        /// Whether the working file differs from the index, or is missing.
+        differs: bool,
+    },
+    Conflicted,
+    Untracked,
+    Ignored,
+}
+
+impl Repository {
+    /// The changes under these paths from the root, or all of them. Submodules are left out.
+    pub fn status(&self, paths: &[&str], listing: Listing) -> Seen<Vec<Change>> {
+        // Git would look into a submodule under that submodule's own settings, filters and all.
+        let mut words = vec!["status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=all"];
+        words.extend(match listing {
+            Listing::Tracked => ["--untracked-files=no", "--ignored=no"],
+            Listing::Untracked => ["--untracked-files=normal", "--ignored=no"],
+            Listing::Ignored => ["--untracked-files=normal", "--ignored=matching"],
+        });
+        Ok(self.records(&words, paths)?.iter().filter_map(|record| Change::parse(record)).collect())
+    }
+
+    /// The files in a folder that the index does not hold, one by one. A repository among them ends in `/`.
+    pub fn untracked_files(&self, folder: &str, with_ignored: bool) -> Seen<Vec<String>> {
+        let words = ["ls-files", "-z", "--others", "--exclude-standard"];
+        self.records(if with_ignored { &words[..3] } else { &words }, &[folder])
+    }
+
+    /// Whether the index holds this absolute path, or anything under it.
+    pub fn tracks(&self, path: &str) -> Seen<bool> {
+        let Some(path) = self.relative(path) else { return Ok(false) };
+        Ok(!self.records(&["ls-files", "-z"], &[&path])?.is_empty())
+    }
+
+    /// The submodules that are checked out under these paths, each with its path from the root.
+    pub fn submodules(&self, paths: &[&str]) -> Seen<Vec<(String, Self)>> {
+        if !Path::new(&self.absolute(".gitmodules")).exists() {
+            return Ok(Vec::new());
+        }
+        let open = |record: &String| {
+            let (_, path) = record.strip_prefix(SUBMODULE_MODE)?.split_once('\t')?;
+            let root = self.absolute(path);
+            Some((path.to_owned(), Self::at(&format!("{root}/.git"), Some(&root), &self.context)?))
+        };
+        Ok(self.records(&["ls-files", "-z", "--stage"], paths)?.iter().filter_map(open).collect())
+    }
+
+    /// The blob that each of these working files would be stored as; `None` for anything but a regular file.
+    pub fn blobs_of(&self, paths: &[&str]) -> Seen<Vec<Option<String>>> {
+        let is_file = |path: &str| fs::symlink_metadata(self.absolute(path)).is_ok_and(|found| found.is_file());
+        let wanted: Vec<bool> = paths.iter().map(|path| is_file(path)).collect();
+        let quoted =
+            |path: &str| format!("\"{}\"", path.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"));
+        let input: Vec<_> =
+            paths.iter().zip(&wanted).filter(|(_, wanted)| **wanted).map(|(path, _)| quoted(path)).collect();
+        let blobs = if input.is_empty() { Vec::new() } else { self.lines(&["hash-object", "--stdin-paths"], input)? };
+        let mut blobs = blobs.into_iter();
+        Ok(wanted.into_iter().map(|wanted| wanted.then(|| blobs.next()).flatten()).collect())
+    }
+
+    /// What a command prints between NULs. With too many paths it is not limited to them.
+    pub(super) fn records(&self, words: &[&str], paths: &[&str]) -> Seen<Vec<String>> {
+        let output = self.output(&with_paths(words, paths), &[])?;
+        Ok(String::from_utf8_lossy(&output).split_terminator('\0').map(str::to_owned).collect())
+    }
+}
+
+pub(super) fn with_paths<'a>(words: &[&'a str], paths: &[&'a str]) -> Vec<&'a str> {
+    let fit = paths.iter().map(|path| path.len() + 3).sum::<usize>() <= PATH_ARGUMENT_BYTES;
+    [words, &["--"], if fit && !paths.contains(&"") { paths } else { &[] }].concat()
+}
+
+/// The blob of an entry, unless the entry is missing or a submodule.
+pub(super) fn blob(mode: &str, id: &str) -> Option<String> {
+    (mode != SUBMODULE_MODE && id.bytes().any(|digit| digit != b'0')).then(|| id.to_owned())
+}
+
+impl Change {
+    fn parse(record: &str) -> Option<Self> {
+        let (kind, rest) = record.split_once(' ')?;
+        let (state, path) = match kind {
+            "?" => (State::Untracked, rest),
+            "!" => (State::Ignored, rest),
+            "u" => (State::Conflicted, rest.splitn(10, ' ').last()?),
+            "1" => {
+                let fields: Vec<_> = rest.splitn(8, ' ').collect();
+                let [codes, _, head_mode, index_mode, _, head, index, path] = fields[..] else { return None };
+                let (committed, indexed) = (blob(head_mode, head), blob(index_mode, index));
+                (State::Tracked { committed, indexed, differs: !codes.ends_with('.') }, path)
+            }
+            _ => return None,
+        };
+        Some(Self { path: path.to_owned(), state })
+    }
+}
