@@ -87,7 +87,6 @@ impl Reader<'_> {
     }
 
     fn escaped(&mut self) -> char {
-        self.valid &= self.cursor.peek().is_some();
         match self.cursor.take().unwrap_or('`') {
             '0' => '\0',
             'a' => '\x07',
@@ -98,7 +97,8 @@ impl Reader<'_> {
             'r' => '\r',
             't' => '\t',
             'v' => '\x0b',
-            'u' if self.cursor.eat("{") => {
+            'u' => {
+                self.valid &= self.cursor.eat("{");
                 let code = u32::from_str_radix(self.cursor.take_while(|next| next.is_ascii_hexdigit()), 16);
                 self.valid &= self.cursor.eat("}");
                 code.ok().and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER)
