@@ -1,8 +1,86 @@
-use super::Outcome;
+//! `allow`: the person's way past one block.
+
+use std::error::Error;
+use std::io::Write;
+use std::process::ExitCode;
+
+use jiff::Timestamp;
+
+use super::style::GOOD;
+use super::{Outcome, log};
+use crate::policy::{Exception, places};
+use crate::redact::lines_for_display;
+use crate::state::State;
+use crate::state::blocks::{APPROVAL_MINUTES, Block, Remedy, short_id};
+use crate::state::log::Kind;
+use crate::{Context, host};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The id that the block gave; by default the last block (of this conversation, when run inside one)
+    id: Option<String>,
+    /// Write an exception for this very command in this folder to your policy instead
+    #[arg(long)]
+    always: bool,
+}
 
-pub fn run(_args: &Args) -> Outcome {
-    Err("not built yet".into())
+pub fn run(args: &Args) -> Outcome {
+    let context = Context::new(".");
+    let state = State::of(&context)?;
+    let in_state = |error| format!("cannot use {}: {error}", state.path().display());
+    let block = choose(state.blocks().map_err(in_state)?, args.id.as_deref())?;
+    let id = short_id(&block.key);
+    let mut subject = block.subject.clone();
+    let outcome = if args.always {
+        subject.reason = "An exception was written.".into();
+        write_exceptions(&block, &state, &context)?
+    } else {
+        subject.reason = "Approved once.".into();
+        state.approve(&block).map_err(in_state)?;
+        format!(
+            "{GOOD}Allowed once{GOOD:#}, in that conversation and folder, for {APPROVAL_MINUTES} minutes. The agent \
+             must send the identical call again."
+        )
+    };
+    if let Err(error) = state.log(Kind::Approval, Some(id), &subject) {
+        anstream::eprintln!("warning: the approval is not in the log: {}", in_state(error));
+    }
+    let mut out = anstream::stdout().lock();
+    log::show(&mut out, Timestamp::from_second(block.time).ok(), Kind::Block, Some(id), &block.subject)?;
+    writeln!(out, "{outcome}")?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn choose(blocks: Vec<Block>, id: Option<&str>) -> Result<Block, String> {
+    let mut latest_first = blocks.into_iter().rev();
+    if let Some(id) = id {
+        let missing = || format!("no recent block has the id `{}`; `shellwarden log` lists them", id.escape_debug());
+        return latest_first.find(|block| short_id(&block.key).eq_ignore_ascii_case(id.trim())).ok_or_else(missing);
+    }
+    match host::enclosing_sessions() {
+        sessions if sessions.is_empty() => latest_first.next().ok_or_else(|| "no call has been blocked".into()),
+        sessions => latest_first.find(|block| sessions.contains(&block.subject.session)).ok_or_else(|| {
+            "no call has been blocked in this conversation; name another's block by its id in `shellwarden log`".into()
+        }),
+    }
+}
+
+/// Returns what to tell the person.
+fn write_exceptions(block: &Block, state: &State, context: &Context) -> Result<String, Box<dyn Error>> {
+    let mut exceptions: Vec<Exception> = match &block.remedy {
+        Remedy::Exceptions(exceptions) => serde_json::from_value(exceptions.clone())?,
+        Remedy::None(why) => {
+            let once = format!("`shellwarden allow {}` lets it through once", short_id(&block.key));
+            return Err(format!("no narrow exception can be written, because {why}; {once}").into());
+        }
+    };
+    exceptions.dedup();
+    let path = places::user_files(context).pop().ok_or("there is no home folder")?;
+    let _lock = state.lock("policy")?;
+    let mut told = format!("{GOOD}Allowed from now on{GOOD:#}, by this in {}:", path.display());
+    for exception in exceptions {
+        exception.add_to(&path).map_err(|error| format!("cannot add to {}: {error}", path.display()))?;
+        told = format!("{told}\n\n{}", lines_for_display(exception.to_toml()?.trim_end(), usize::MAX));
+    }
+    Ok(told)
 }

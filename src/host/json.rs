@@ -12,7 +12,7 @@ pub struct Object<'a>(Vec<(Text<'a>, &'a RawValue)>);
 impl<'a> Object<'a> {
     /// Also returns the fields before a fault, since they tell which host must be answered.
     pub fn read(json: &'a str) -> (Self, serde_json::Result<()>) {
-        let mut object = Self(Vec::with_capacity(16));
+        let mut object = Self::default();
         let mut reader = serde_json::Deserializer::from_str(json);
         let outcome = reader.deserialize_map(&mut object).and_then(|()| reader.end());
         (object, outcome)

@@ -88,6 +88,11 @@ impl<'a> Payload<'a> {
         parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
     }
 
+    /// Only Claude Code tells, by the event that it sends.
+    pub fn succeeded(&self) -> Option<bool> {
+        (self.form.host == Host::Claude).then_some(self.form.event == Event::PostToolUse)
+    }
+
     /// Whether the host has left the call running.
     pub fn in_background(&self) -> bool {
         let input = self.input();

@@ -23,3 +23,17 @@ pub fn words(guard: &str, name: &str) -> &'static [String] {
 pub fn guards() -> Vec<Guard> {
     postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/guards.bin"))).expect("the build script wrote it")
 }
+
+/// Each `GUARD` and `GUARD/RULE`.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    let names = |guard: Guard| {
+        let rules: Vec<_> = guard.rules.iter().map(|rule| format!("{}/{}", guard.name, rule.id)).collect();
+        [guard.name].into_iter().chain(rules)
+    };
+    guards().into_iter().flat_map(names).map(|name| &*name.leak())
+}
+
+/// The name of each condition.
+pub fn conditions() -> impl Iterator<Item = &'static str> {
+    guards().into_iter().flat_map(|guard| guard.rules).filter_map(|rule| rule.when).map(|name| &*name.leak())
+}

@@ -1,44 +1,117 @@
 //! The rules in force: the built-in guards, and what the policy files add and change.
 
 pub mod built_in;
+mod examples;
+mod exception;
+mod file;
+mod levels;
+pub mod names;
+pub mod places;
+mod repair;
+mod validate;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use examples::example;
+pub use exception::Exception;
+pub use file::{Layer, PolicyFile};
+pub use levels::Level;
+pub use repair::repairs_project_file;
 
 use crate::limits::Unjudged;
-use crate::programs::{Invocation, Programs};
+use crate::programs::{Invocation, Programs, names_program};
 use crate::schema::Rule;
-use crate::world::Context;
+use crate::trace::Trace;
+use crate::world::{Context, files};
 
-/// What a finding leads to. Combining levels is taking the highest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    Off,
-    Warn,
-    Ask,
-    Block,
-}
+/// The guard under which the rules of policy files are reported.
+pub const OWN_RULES: &str = "policy";
+/// Readback is no guard, but is switched on and off like one.
+pub const READBACK: &str = "readback";
 
 /// The default is the built-in guards alone.
 #[derive(Debug, Clone, Default)]
 pub struct Policy {
     pub(crate) programs: Programs,
+    /// In the order of their layers.
+    files: Vec<Arc<PolicyFile>>,
+    /// If there are any, all other guards and rules are off.
+    only: Vec<String>,
 }
 
 impl Policy {
     /// Reads the organisation's, the user's and the project's files.
-    pub fn load(_context: &Context) -> Result<Self, Unjudged> {
-        Ok(Self::default())
+    pub fn load(context: &Context) -> Result<Self, Unjudged> {
+        Self::from_files(places::existing(context), context)
+    }
+
+    /// Like [`Policy::load`], with this file in place of the user's.
+    pub fn with_user_file(path: &Path, context: &Context) -> Result<Self, Unjudged> {
+        let mut sources = places::existing(context);
+        sources.retain(|&(layer, _)| layer != Layer::User);
+        sources.push((Layer::User, path.into()));
+        Self::from_files(sources, context)
+    }
+
+    /// Reads these files and no others.
+    pub fn from_files(mut sources: Vec<(Layer, PathBuf)>, context: &Context) -> Result<Self, Unjudged> {
+        sources.sort_by_key(|&(layer, _)| layer);
+        let mut policy = Self::default();
+        for (layer, path) in sources {
+            let text = files::read_text(&path).map_err(|error| unreadable(&path, &error))?;
+            policy.add(Arc::new(PolicyFile::parse(&text, layer, path, &policy.files, context)?));
+        }
+        Ok(policy)
+    }
+
+    /// Leaves only these guards or rules in force; all of them if none is named.
+    pub fn restricted_to(self, names: &[String]) -> Result<Self, Unjudged> {
+        for name in names {
+            names::check_among(name, &self.files, &[])
+                .map_err(|fault| Unjudged::Policy(format!("--guard: {fault}")))?;
+        }
+        Ok(Self { only: names.to_vec(), ..self })
+    }
+
+    pub fn files(&self) -> &[Arc<PolicyFile>] {
+        &self.files
     }
 
     /// The rules whose words the command matches, each with the name of its guard.
     pub(crate) fn matching<'a>(&'a self, call: &'a Invocation) -> impl Iterator<Item = (&'a str, &'a Rule)> {
-        let rules = built_in::rules_for(&call.program).iter().map(|(guard, rule)| (guard.as_str(), rule));
-        rules.filter(|(_, rule)| fires(rule, call))
+        let built_in = built_in::rules_for(&call.program).iter().map(|(guard, rule)| (guard.as_str(), rule));
+        let own = self.files.iter().flat_map(|file| &file.rules).map(|rule| (OWN_RULES, rule));
+        built_in.chain(own).filter(|(_, rule)| fires(rule, call))
     }
 
-    /// What a finding of this rule leads to, for this command in this folder, after any exception.
-    pub(crate) fn level(&self, _guard: &str, _rule: &str, _call: &Invocation, _folder: &str) -> Level {
-        Level::Block
+    /// Describing a program wrongly can hide what it does. So when the trace rests on the wrappers of a file that may
+    /// only tighten, the call must be judged under this policy too, which lacks them.
+    pub(crate) fn without_doubtful_wrappers(&self, trace: Option<&Trace>) -> Option<Self> {
+        let is_used = |name: &String| {
+            trace.is_none_or(|trace| trace.steps.iter().any(|step| names_program(name, &step.call.program)))
+        };
+        let may_loosen = |file: &PolicyFile| file.layer == self.files[0].layer && file.layer != Layer::Project;
+        let doubtful = self.files.iter().rposition(|file| {
+            !may_loosen(file) && file.wrappers.iter().any(|wrapper| wrapper.name.iter().any(is_used))
+        })?;
+        let mut plain = Self { only: self.only.clone(), ..Self::default() };
+        for (index, file) in self.files.iter().enumerate() {
+            let stripped = || Arc::new(PolicyFile { wrappers: Vec::new(), ..PolicyFile::clone(file) });
+            plain.add(if index < doubtful { Arc::clone(file) } else { stripped() });
+        }
+        Some(plain)
     }
+
+    fn add(&mut self, file: Arc<PolicyFile>) {
+        file.wrappers.iter().for_each(|wrapper| self.programs.declare(wrapper.clone()));
+        self.files.push(file);
+    }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Unjudged {
+    Unjudged::Policy(format!("{}: {error}", path.display()))
 }
 
 fn fires(rule: &Rule, call: &Invocation) -> bool {

@@ -9,12 +9,16 @@ mod system;
 use std::io::Write;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use super::Host;
 use super::answer::{Answer, Event, Form};
 use crate::judge::Verdict;
-use crate::limits::Unjudged;
+use crate::limits::{DEADLINE, Unjudged};
 use crate::world::process;
+
+/// Judging that stops by itself this much earlier can still be logged and approved, which the timer's answer cannot.
+const HEAD_START: Duration = Duration::from_millis(100);
 
 // A signal handler cannot allocate, so these cannot be put together from an `Unjudged`.
 const LATE: &str = "Blocked by shellwarden (unjudged/deadline): The call could not be judged: no verdict was reached \
@@ -26,14 +30,15 @@ static READING_BACK: AtomicBool = AtomicBool::new(false);
 /// What the start of the payload tells of the form, and then what the whole does. Reading these never waits.
 static FORMS: [OnceLock<Form>; 2] = [const { OnceLock::new() }; 2];
 
-/// Starts the deadline, and catches panics and crashes from here on.
-pub fn arm() {
+/// Starts the deadline, and catches panics and crashes from here on. Returns when judging should give up by itself.
+pub fn arm() -> Instant {
     std::panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(|place| format!(" at {}:{}", place.file(), place.line())).unwrap_or_default();
         let cause = Unjudged::Panic(format!("{}{place}", panic.payload_as_str().unwrap_or("a panic")));
         refuse(cause)
     }));
     system::arm();
+    Instant::now() + DEADLINE - HEAD_START
 }
 
 /// Sets the form in which to answer: once from the start of the payload, and once from the whole.

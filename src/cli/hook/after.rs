@@ -1,0 +1,81 @@
+//! After a call has run: readback. Nothing here may answer with a deny.
+
+use super::Hook;
+use crate::Level;
+use crate::host::answer::Answer;
+use crate::host::call::Call;
+use crate::host::watchdog;
+use crate::policy::READBACK;
+use crate::readback::{self, Ending, Note, Report};
+use crate::state::State;
+use crate::state::log::Kind;
+
+/// Hosts cut longer context short, or move it to a file.
+const CONTEXT_BYTES: usize = 9500;
+const NO_NOTE: &str = "readback unverified: nothing was noted before the call ran, so what it meant to write is not \
+                       known. Check the remote yourself.";
+
+impl Hook<'_> {
+    pub fn after(&self) -> ! {
+        let state = State::of(&self.context).ok();
+        let note = state.as_ref().and_then(|state| state.take_note(&self.payload.session(), &self.payload.call_id()));
+        let call = self.payload.call(self.args.shell).ok().flatten();
+        match state.zip(note) {
+            Some((state, note)) => self.read_back(&note, call.as_ref(), &state),
+            None if call.is_some_and(|call| self.should_have_note(&call)) => {
+                watchdog::finish(Answer::Tell { model: NO_NOTE, person: None })
+            }
+            None => watchdog::finish(Answer::Pass),
+        }
+    }
+
+    fn read_back(&self, note: &Note, call: Option<&Call>, state: &State) -> ! {
+        watchdog::start_readback();
+        let ending = Ending { output: &self.payload.output(), in_background: self.payload.in_background() };
+        let reports = readback::verify(note, &ending, &self.context);
+        let mismatches: Vec<_> = reports.iter().filter(|report| report.is_mismatch).collect();
+        for mismatch in &mismatches {
+            let _ = state.log(Kind::Mismatch, None, &self.subject(call, vec![READBACK.into()], &mismatch.line));
+        }
+        let (model, person) = (lines(reports.iter().collect()), lines(mismatches));
+        let person = (!person.is_empty()).then_some(person.as_str());
+        watchdog::finish(if model.is_empty() { Answer::Pass } else { Answer::Tell { model: &model, person } })
+    }
+
+    /// As when the disk was full, or the hook was installed in between. Only a call that names a write is traced again.
+    fn should_have_note(&self, call: &Call) -> bool {
+        call.show().split(|c: char| !c.is_ascii_alphanumeric()).any(|word| matches!(word, "push" | "gh"))
+            && self.policy().is_ok_and(|policy| {
+                policy.level_of(READBACK, "") > Level::Off
+                    && call.examine(&policy, &self.context).trace.as_ref().and_then(readback::note).is_some()
+            })
+    }
+}
+
+/// Where not all fit, the mismatches come first and the rest are counted.
+fn lines(mut reports: Vec<&Report>) -> String {
+    let size = |reports: &[&Report]| reports.iter().map(|report| report.line.len() + 1).sum::<usize>();
+    if size(&reports) > CONTEXT_BYTES {
+        reports.sort_by_key(|report| !report.is_mismatch);
+    }
+    let shown = (1..=reports.len()).take_while(|&count| size(&reports[..count]) <= CONTEXT_BYTES).count();
+    let mut lines: Vec<_> = reports[..shown].iter().map(|report| report.line.clone()).collect();
+    if shown < reports.len() {
+        lines.push(format!("readback unverified: there is no room to report {} more writes.", reports.len() - shown));
+    }
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mismatch_is_not_crowded_out() {
+        let mut reports: Vec<_> = (0..20).map(|_| Report { line: "o".repeat(999), is_mismatch: false }).collect();
+        reports.push(Report { line: "readback MISMATCH: x".into(), is_mismatch: true });
+        let text = lines(reports.iter().collect());
+        assert!(text.starts_with("readback MISMATCH: x\n") && text.len() < 9900);
+        assert!(text.ends_with("no room to report 11 more writes."));
+    }
+}

@@ -1,0 +1,101 @@
+//! Refuses what would otherwise never match, without a word, and fills in what a file may leave out.
+
+use super::{Exception, OWN_RULES, built_in, names};
+use crate::programs::program_name;
+use crate::schema::{Lines, Program, Rule, Runs, split_programs};
+use crate::world::{Context, paths};
+
+/// The key that is wrong, and why.
+pub type Complaint = (&'static str, String);
+
+pub fn rule(rule: &mut Rule) -> Result<(), Complaint> {
+    if rule.id.is_empty() || !rule.id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
+        return Err(("id", format!("the id `{}` must be made of letters, digits, `-`, `_` and `.`", rule.id)));
+    }
+    if rule.patterns.is_empty() {
+        return Err(("match", "`match` holds no pattern".into()));
+    }
+    command_patterns(&mut rule.patterns).map_err(|what| ("match", what))?;
+    rule.unless.iter().try_for_each(|unless| pattern(unless)).map_err(|what| ("unless", what))?;
+    match &rule.when {
+        Some(name) if !built_in::conditions().any(|known| known == name) => {
+            Err(("when", names::unknown("condition", name, built_in::conditions())))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn exception(exception: &mut Exception, context: &Context) -> Result<(), Complaint> {
+    // A project's rule is not known while the user works elsewhere.
+    if names::split(&exception.guard).0 != OWN_RULES {
+        names::check(&exception.guard).map_err(|what| ("guard", what))?;
+    }
+    command_patterns(&mut exception.patterns).map_err(|what| ("match", what))?;
+    let Exception { patterns, words, under, on, .. } = exception;
+    if patterns.is_empty() && words.is_empty() && under.is_none() && on.is_none() {
+        return Err((
+            "",
+            "an exception needs `match`, `words`, `under` or `on`; `[guards]` switches a rule off".into(),
+        ));
+    }
+    if let Some(folder) = under {
+        let written = if cfg!(windows) { folder.replace('\\', "/") } else { folder.clone() };
+        *folder = match written.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+            // Without a home folder it stays as it is, and nothing lies under it.
+            Some(rest) => context.home().map_or(written.clone(), |home| paths::resolve(&home, &format!(".{rest}"))),
+            None if paths::is_absolute(&written) => paths::resolve("/", &written),
+            None => return Err(("under", format!("the folder `{folder}` must be absolute, or start with `~/`"))),
+        };
+    }
+    Ok(())
+}
+
+/// Unless it says otherwise, a wrapper runs what follows its own options.
+pub fn wrapper(wrapper: &mut Program) -> Result<(), Complaint> {
+    if wrapper.name.is_empty() {
+        return Err(("name", "the key `name` is missing".into()));
+    }
+    command_patterns(&mut wrapper.name).map_err(|what| ("name", what))?;
+    for options in [&mut wrapper.values, &mut wrapper.pairs, &mut wrapper.attached, &mut wrapper.flags] {
+        *options = options.split_whitespace().collect::<Vec<_>>().join(" ");
+    }
+    if wrapper.runs.is_empty() {
+        let first = *wrapper.options_end.get_or_insert(1);
+        wrapper.runs.push(Runs { command: format!("${}..", first.max(1)), assignments: true, ..Runs::default() });
+    }
+    Ok(())
+}
+
+/// Patterns that start with a program. `./deploy.sh` and `npm.exe` become the names by which those are known.
+fn command_patterns(patterns: &mut Lines) -> Result<(), String> {
+    for text in &mut patterns.0 {
+        pattern(text)?;
+        if text.trim_start().starts_with(['-', '!']) {
+            return Err(format!("the pattern `{text}` must start with a program"));
+        }
+        if split_programs(text).0.any(|program| program.contains(['/', '\\', '.'])) {
+            let (programs, rest) = split_programs(text);
+            *text = format!("{} {rest}", programs.map(program_name).collect::<Vec<_>>().join("|")).trim_end().into();
+        }
+    }
+    Ok(())
+}
+
+fn pattern(text: &str) -> Result<(), String> {
+    let fault = |why: &str| Err(format!("the pattern `{text}` {why}"));
+    if text.trim_ascii().is_empty() {
+        return Err("a pattern is empty".into());
+    }
+    for choice in text.split_ascii_whitespace().flat_map(|word| word.split('|')) {
+        if matches!(choice, "" | "&&" | ";") {
+            return fault("must be one command, with no space around the `|` between choices");
+        }
+        if choice.starts_with(['\'', '"']) {
+            return fault("cannot quote; `?` stands for a space");
+        }
+        if let Some(error) = choice.contains(['[', '*']).then(|| glob::Pattern::new(choice).err()).flatten() {
+            return fault(&format!("has a bad wildcard: {}", error.msg));
+        }
+    }
+    Ok(())
+}

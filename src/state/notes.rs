@@ -1,0 +1,42 @@
+//! What a call meant to write, kept from before it runs until after.
+
+use std::path::PathBuf;
+use std::time::Duration;
+use std::{fs, io};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{State, create_private_folder, digest, write_atomically};
+
+const FOLDER: &str = "notes";
+/// A call that is refused at the host's prompt leaves its note behind, but one may also wait there for long.
+const LIFETIME: Duration = Duration::from_secs(3 * 60 * 60);
+
+impl State {
+    pub fn keep_note(&self, session: &str, call: &str, note: &impl Serialize) -> io::Result<()> {
+        let folder = self.0.join(FOLDER);
+        create_private_folder(&folder)?;
+        for file in fs::read_dir(folder)?.flatten() {
+            let age =
+                file.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|time| time.elapsed().ok());
+            if age.is_some_and(|age| age > LIFETIME) {
+                let _ = fs::remove_file(file.path());
+            }
+        }
+        write_atomically(&self.note_path(session, call), &serde_json::to_vec(note)?)
+    }
+
+    /// Reads the note and removes it.
+    pub fn take_note<T: DeserializeOwned>(&self, session: &str, call: &str) -> Option<T> {
+        let path = self.note_path(session, call);
+        let bytes = fs::read(&path).ok()?;
+        let _ = fs::remove_file(path);
+        serde_json::from_slice(&bytes).ok()
+    }
+
+    /// The release is part of the name, so that none reads another's notes.
+    fn note_path(&self, session: &str, call: &str) -> PathBuf {
+        self.0.join(FOLDER).join(digest(&[env!("CARGO_PKG_VERSION"), session, call]))
+    }
+}
