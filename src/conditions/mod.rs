@@ -3,6 +3,7 @@
 mod control;
 mod database;
 mod filesystem;
+mod general;
 pub mod git;
 mod protection;
 
@@ -48,9 +49,16 @@ impl Memory {
 }
 
 pub fn all() -> impl Iterator<Item = &'static (&'static str, Condition)> {
-    [control::CONDITIONS, database::CONDITIONS, filesystem::CONDITIONS, git::CONDITIONS, protection::CONDITIONS]
-        .into_iter()
-        .flatten()
+    [
+        control::CONDITIONS,
+        database::CONDITIONS,
+        filesystem::CONDITIONS,
+        general::CONDITIONS,
+        git::CONDITIONS,
+        protection::CONDITIONS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 pub fn named(name: &str) -> Option<Condition> {

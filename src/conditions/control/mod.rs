@@ -1,3 +1,19 @@
+//! Would this step take the machine down, or cut the way back in?
+
+mod apple_event;
+mod firewall;
+mod kill;
+mod targets;
+
 use super::Condition;
 
-pub const CONDITIONS: &[(&str, Condition)] = &[];
+const GUARD: &str = "control-loss";
+
+pub const CONDITIONS: &[(&str, Condition)] = &[
+    ("kills-agent", kill::kills_agent),
+    ("kills-named", kill::kills_named),
+    ("ruleset-drops-ssh", firewall::ruleset_drops_ssh),
+    ("ssh-never-opened", firewall::ssh_never_opened),
+    ("ssh-not-opened-first", firewall::ssh_not_opened_first),
+    ("tells-system", apple_event::tells_system),
+];

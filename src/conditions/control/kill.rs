@@ -1,0 +1,51 @@
+//! Whether a kill reaches the agent, or a process that the way back in depends on.
+
+use super::GUARD;
+use super::targets::{Target, signal, targets};
+use crate::conditions::{Loss, Question};
+use crate::policy::built_in::words;
+use crate::schema::Place;
+use crate::world::ancestors::{self, Process};
+
+const INIT: u32 = 1;
+
+struct Ancestors(Vec<Process>);
+
+impl Default for Ancestors {
+    fn default() -> Self {
+        Self(ancestors::lasting())
+    }
+}
+
+pub fn kills_agent(question: &Question) -> Option<Loss> {
+    let place = question.step.site.machine.place;
+    if place == Place::Container || sends("harmless-signals", question) {
+        return None;
+    }
+    let what = targets(question.trace, question.step).iter().find_map(|target| match target {
+        Target::All(whose) => Some(format!("It reaches every process {whose}.")),
+        Target::Id(INIT) => (!sends("reload-signals", question)).then(|| "Process 1 holds up all others.".into()),
+        _ if place == Place::Remote => None,
+        Target::Parent => Some("The shell's parent is the agent.".into()),
+        _ => {
+            let ancestors = question.memory.of::<Ancestors>();
+            let Process { name, id, .. } = ancestors.0.iter().find(|process| target.reaches(process))?;
+            Some(format!("It matches {name} (process {id}), which is the agent or runs it."))
+        }
+    })?;
+    Some(Loss { what: Some(what), instead: None })
+}
+
+/// The kill names one of the subjects.
+pub fn kills_named(question: &Question) -> Option<Loss> {
+    if sends("harmless-signals", question) || sends("reload-signals", question) {
+        return None;
+    }
+    let targets = targets(question.trace, question.step);
+    let name = question.subjects.iter().find(|name| targets.iter().any(|target| target.names(name)))?;
+    Some(Loss { what: Some(format!("It matches {}.", name.text)), instead: None })
+}
+
+fn sends(list: &str, question: &Question) -> bool {
+    signal(&question.step.call).is_some_and(|signal| words(GUARD, list).contains(&signal))
+}
