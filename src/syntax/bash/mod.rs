@@ -1,7 +1,51 @@
+//! Bash text to a [`Script`].
+//!
+//! tree-sitter-bash knows the grammar, but silently misreads words, redirects and heredocs. So a scanner reads those
+//! into tokens, and tree-sitter parses a skeleton of the tokens in which its faults cannot occur. Text that fails the
+//! audit of that tree goes to shfmt, and failing that every place where a command could start is taken for one.
+
+mod braces;
+mod commands;
+mod escapes;
+mod expansions;
+mod headers;
+mod heredocs;
+mod lists;
+mod redirects;
+mod scanner;
+mod skeleton;
+mod structure;
+mod tildes;
+mod tokens;
+mod words;
+
+use std::borrow::Cow;
+
+use self::scanner::{Scanner, Shared};
 use super::Script;
 use crate::limits::Unjudged;
 use crate::world::Context;
 
-pub fn parse(_text: &str, _context: &Context) -> Result<Script, Unjudged> {
-    Ok(Script::Sequence(Vec::new()))
+/// Who found a script's structure.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reader {
+    InProcess,
+    Shfmt,
+    LastResort,
+}
+
+pub fn parse(text: &str, context: &Context) -> Result<Script, Unjudged> {
+    read(text, context).map(|(script, _)| script)
+}
+
+pub fn read(text: &str, context: &Context) -> Result<(Script, Reader), Unjudged> {
+    let text = as_saved_on_unix(text);
+    let shared = Shared::new(&text, context);
+    let script = Scanner::new(&text, &shared).script(None)?;
+    Ok((script, if shared.is_faulty.get() { Reader::LastResort } else { Reader::InProcess }))
+}
+
+fn as_saved_on_unix(text: &str) -> Cow<'_, str> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() }
 }

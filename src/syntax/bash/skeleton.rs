@@ -1,0 +1,172 @@
+//! Has tree-sitter parse the grammar of a list of tokens, and audits its tree.
+//!
+//! The skeleton of `for f in *.o; do rm "$f" 2>&1 | tail; done` is `for c;do c|c;done`.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+
+use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+
+use super::lists::Join;
+use super::scanner::Scanned;
+use super::tokens::{Closer, Divider, Opener, Prefix, Token};
+use crate::limits::Unjudged;
+use crate::world::Context;
+
+/// tree-sitter needs 400 MB for a 1 MiB pipeline, so past this many tokens a run of simple commands is one word.
+const SPELLED_OUT_TOKENS: usize = 64;
+const COMPOUNDS: [&str; 7] = [
+    "subshell",
+    "compound_statement",
+    "if_statement",
+    "while_statement",
+    "for_statement",
+    "c_style_for_statement",
+    "case_statement",
+];
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new({
+        let mut parser = Parser::new();
+        parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar is built with the library");
+        parser
+    });
+}
+
+/// The place of the last token of each compound command, in the order in which they start.
+/// `None` if the tokens are not valid bash.
+pub fn compounds(tokens: &[Token], context: &Context) -> Scanned<Option<Vec<usize>>> {
+    if let [] | [Token::Command(_), ..] = tokens
+        && tokens.iter().skip(1).all(|token| matches!(token, Token::Redirect(_) | Token::Join(Join::Then)))
+    {
+        return Ok(Some(Vec::new()));
+    }
+    let Some(skeleton) = Skeleton::of(tokens) else { return Ok(None) };
+    let tree = parse(&skeleton.text, context).ok_or(Unjudged::Deadline)?;
+    Ok(skeleton.audit(&tree, tokens))
+}
+
+fn parse(text: &str, context: &Context) -> Option<Tree> {
+    let mut heed_deadline = |_: &ParseState| {
+        if context.check_deadline().is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    let options = ParseOptions::new().progress_callback(&mut heed_deadline);
+    PARSER.with_borrow_mut(|parser| {
+        let tree = parser.parse_with_options(&mut |at, _| text.get(at..).unwrap_or_default(), None, Some(options));
+        parser.reset();
+        tree
+    })
+}
+
+#[derive(Default)]
+struct Skeleton {
+    text: String,
+    /// Where each token that the tree must show starts in the text, and which token it is.
+    pieces: Vec<(usize, usize)>,
+}
+
+impl Skeleton {
+    /// Leaves out prefixes and redirects, which the grammar allows in too few places.
+    fn of(tokens: &[Token]) -> Option<Self> {
+        let is_abridged = tokens.len() > SPELLED_OUT_TOKENS;
+        let mut skeleton = Self::default();
+        let mut needs_separator = false;
+        for (place, token) in tokens.iter().enumerate() {
+            let next = tokens.get(place + 1);
+            let starts_command = matches!(next, Some(Token::Command(_) | Token::Prefix(_) | Token::Open(_)));
+            match token {
+                Token::Prefix(Prefix::Function(_)) if !matches!(next, Some(Token::Open(_) | Token::Command(_))) => {
+                    return None;
+                }
+                Token::Prefix(Prefix::Function(_) | Prefix::Coprocess)
+                | Token::Join(Join::And | Join::Or | Join::Pipe)
+                    if !starts_command =>
+                {
+                    return None;
+                }
+                Token::Join(join @ (Join::And | Join::Or | Join::Pipe)) if !is_abridged => {
+                    skeleton.text.push_str(if *join == Join::Pipe { "|" } else { "&&" });
+                    needs_separator = false;
+                }
+                Token::Join(_) | Token::Prefix(_) | Token::Redirect(_) => {}
+                Token::Command(_) if is_abridged && skeleton.text.ends_with(" c") => {}
+                _ => {
+                    if needs_separator && !matches!(token, Token::Divide(Divider::ArmEnd(_))) {
+                        skeleton.text.push(';');
+                    }
+                    skeleton.text.push(' ');
+                    skeleton.pieces.push((skeleton.text.len(), place));
+                    skeleton.text.push_str(spelling(token, next));
+                    needs_separator = token.ends_command();
+                }
+            }
+        }
+        Some(skeleton)
+    }
+
+    /// Every piece must be a leaf in its turn, every command a node of its own, and every opener start a compound.
+    fn audit(&self, tree: &Tree, tokens: &[Token]) -> Option<Vec<usize>> {
+        if tree.root_node().has_error() {
+            return None;
+        }
+        let mut ends = Vec::new();
+        let mut pieces = self.pieces.iter().peekable();
+        let mut cursor = tree.walk();
+        loop {
+            let node = cursor.node();
+            let kind = node.kind();
+            let piece = pieces.peek().filter(|(start, _)| *start == node.start_byte());
+            let token = piece.map(|&&(_, place)| &tokens[place]);
+            let is_seen = match token {
+                Some(Token::Command(_)) => kind == "command" && node.byte_range().len() == 1,
+                Some(Token::Open(_)) => COMPOUNDS.contains(&kind),
+                Some(_) => !node.is_named() || matches!(token, Some(Token::Divide(Divider::Patterns(_)))),
+                None => false,
+            };
+            if is_seen {
+                pieces.next();
+            }
+            if is_seen && matches!(token, Some(Token::Open(_))) {
+                let inside = self.pieces.partition_point(|&(start, _)| start < node.end_byte());
+                ends.push(self.pieces[inside - 1].1);
+            }
+            if kind == "command" && !is_seen {
+                return None;
+            }
+            if kind != "command" && cursor.goto_first_child() {
+                continue;
+            }
+            while !cursor.goto_next_sibling() {
+                if !cursor.goto_parent() {
+                    return pieces.next().is_none().then_some(ends);
+                }
+            }
+        }
+    }
+}
+
+fn spelling(token: &Token, next: Option<&Token>) -> &'static str {
+    match token {
+        Token::Command(_) => "c",
+        Token::Open(Opener::Brace) => "{",
+        Token::Open(Opener::Parenthesis) => "(",
+        Token::Open(Opener::If) => "if",
+        Token::Open(Opener::While | Opener::Until) => "while",
+        // The grammar allows a body in braces only after this kind of `for`.
+        Token::Open(Opener::For(..) | Opener::Count(_)) if matches!(next, Some(Token::Open(_))) => "for((;;))",
+        Token::Open(Opener::For(..) | Opener::Count(_)) => "for c;",
+        Token::Open(Opener::Case(_)) => "case c in",
+        Token::Divide(Divider::Then) => "then",
+        Token::Divide(Divider::Elif) => "elif",
+        Token::Divide(Divider::Else) => "else",
+        Token::Divide(Divider::Do) => "do",
+        Token::Divide(Divider::Patterns(_)) => "c)",
+        Token::Divide(Divider::ArmEnd(_)) => ";;",
+        Token::Close(Closer::Brace) => "}",
+        Token::Close(Closer::Parenthesis) => ")",
+        Token::Close(Closer::Fi) => "fi",
+        Token::Close(Closer::Done) => "done",
+        Token::Close(Closer::Esac) => "esac",
+        Token::Join(_) | Token::Prefix(_) | Token::Redirect(_) => "",
+    }
+}

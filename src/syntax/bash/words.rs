@@ -1,0 +1,203 @@
+//! Words and their quotes.
+
+use super::scanner::{Scanned, Scanner, ends_word, within_limit};
+use super::tokens::Closer;
+use super::{braces, tildes};
+use crate::syntax::{Part, Word};
+
+/// Where unquoted text ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Until {
+    WordEnd,
+    /// The right side of `=~`, in which `|` and parentheses are ordinary.
+    RegexEnd,
+    /// The `)` of arithmetic, or the `;` of `for ((;;))`.
+    ExpressionEnd,
+    Bracket,
+    /// The `}` of `${...}`, or this separator of its operands.
+    BraceOr(u8),
+}
+
+/// Text in which only `$`, backquotes and backslashes are special.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Quotes {
+    Double,
+    Heredoc,
+    /// The word of `"${x:-word}"`.
+    Operand,
+}
+
+impl Until {
+    pub const BRACE: Self = Self::BraceOr(b'}');
+
+    /// Whether `byte` ends the text when `open` brackets are open.
+    fn ends_at(self, byte: u8, open: usize) -> bool {
+        match self {
+            Self::WordEnd if open > 0 => byte == b'\n',
+            Self::WordEnd => ends_word(byte),
+            Self::RegexEnd => open == 0 && byte != b'|' && byte != b'(' && ends_word(byte),
+            Self::ExpressionEnd => open == 0 && matches!(byte, b')' | b';'),
+            Self::Bracket => byte == b'\n' || (open == 0 && byte == b']'),
+            Self::BraceOr(separator) => byte == b'}' || byte == separator,
+        }
+    }
+
+    fn brackets(self) -> Option<(u8, u8)> {
+        match self {
+            Self::WordEnd | Self::RegexEnd | Self::ExpressionEnd => Some((b'(', b')')),
+            Self::Bracket => Some((b'[', b']')),
+            Self::BraceOr(_) => None,
+        }
+    }
+}
+
+impl Scanner<'_> {
+    pub fn at_word(&self) -> bool {
+        matches!(self.ahead(), [b'<' | b'>', b'(', ..]) || self.peek().is_some_and(|byte| !ends_word(byte))
+    }
+
+    /// A word in which the shell expands a leading tilde, but no braces.
+    pub fn word(&mut self) -> Scanned<Word> {
+        self.unquoted(Until::WordEnd).map(tildes::leading)
+    }
+
+    pub fn argument(&mut self) -> Scanned<Word> {
+        let start = self.at;
+        let word = self.unquoted(Until::WordEnd)?;
+        if !self.text.as_bytes()[start..self.at].iter().any(|byte| matches!(byte, b'{' | b'~')) {
+            return Ok(word);
+        }
+        braces::find(word, self.depth, &self.shared.range_items_left).map(tildes::in_argument)
+    }
+
+    pub fn unquoted(&mut self, until: Until) -> Scanned<Word> {
+        self.step()?;
+        let start = self.at;
+        let mut parts = Vec::with_capacity(1);
+        let mut open = 0;
+        loop {
+            let plain = self.take_while(|byte| !is_special(byte) && !until.ends_at(byte, open));
+            push_bare(&mut parts, plain);
+            let Some(byte) = self.peek() else { break };
+            match self.ahead() {
+                [b'\\', b'\n', ..] => self.at += 2,
+                [b'\\', _, ..] => {
+                    self.at += 1;
+                    push_quoted(&mut parts, self.take_character());
+                }
+                [b'\'', ..] => self.single_quoted(&mut parts),
+                [b'"', ..] => self.double_quoted(&mut parts)?,
+                [b'$', ..] => self.dollar(false, &mut parts)?,
+                [b'`', ..] => parts.push(self.backquoted(None)?),
+                [b'<' | b'>', b'(', ..] if until == Until::WordEnd => parts.push(self.process()?),
+                // zsh's process substitution through a file.
+                [b'=', b'(', ..] if until == Until::WordEnd && self.at == start => parts.push(self.process()?),
+                _ if until.ends_at(byte, open) && !(byte == b'(' && opens_pattern(&parts)) => break,
+                _ => {
+                    match until.brackets() {
+                        Some((opening, _)) if byte == opening => open = within_limit(open + 1)?,
+                        Some((_, closing)) if byte == closing => open = open.saturating_sub(1),
+                        _ => {}
+                    }
+                    push_bare(&mut parts, self.take(1));
+                }
+            }
+        }
+        if open > 0 {
+            self.fault();
+        }
+        Ok(Word(parts))
+    }
+
+    fn process(&mut self) -> Scanned<Part> {
+        let writes = self.take(2) == ">(";
+        let body = self.nested(|scanner| scanner.script(Some(Closer::Parenthesis)))?;
+        Ok(Part::Process { body: Box::new(body), writes })
+    }
+
+    /// A quote that is never closed is taken for an ordinary character, so that it hides nothing.
+    fn single_quoted(&mut self, parts: &mut Vec<Part>) {
+        self.at += 1;
+        if let Some(length) = memchr::memchr(b'\'', self.ahead()) {
+            push_quoted(parts, self.take(length));
+            self.at += 1;
+        } else {
+            self.fault();
+        }
+    }
+
+    pub fn double_quoted(&mut self, parts: &mut Vec<Part>) -> Scanned<()> {
+        self.at += 1;
+        let start = self.mark();
+        let mut inside = Vec::with_capacity(1);
+        self.quoted(Quotes::Double, &mut inside)?;
+        if !self.eat("\"") {
+            self.rewind(start)?;
+            self.fault();
+        } else if inside.is_empty() {
+            push_quoted(parts, "");
+        } else if parts.is_empty() {
+            *parts = inside;
+        } else {
+            inside.into_iter().for_each(|part| push(parts, part));
+        }
+        Ok(())
+    }
+
+    /// Stops before what ends the quotes.
+    pub fn quoted(&mut self, quotes: Quotes, parts: &mut Vec<Part>) -> Scanned<()> {
+        let ends = |byte| match quotes {
+            Quotes::Double => byte == b'"',
+            Quotes::Heredoc => false,
+            Quotes::Operand => byte == b'"' || byte == b'}',
+        };
+        let is_live = |byte| matches!(byte, b'$' | b'`' | b'\\') || ends(byte);
+        loop {
+            let plain = self.take_while(|byte| !is_live(byte));
+            if !plain.is_empty() {
+                push_quoted(parts, plain);
+            }
+            match *self.ahead() {
+                [b'\\', b'\n', ..] => self.at += 2,
+                [b'\\', next, ..] if is_live(next) => push_quoted(parts, &self.take(2)[1..]),
+                [b'\\', ..] => push_quoted(parts, self.take(1)),
+                [b'$', ..] => self.dollar(true, parts)?,
+                [b'`', ..] => parts.push(self.backquoted(Some(quotes))?),
+                [b'"', ..] if quotes == Quotes::Operand => self.double_quoted(parts)?,
+                _ => return Ok(()),
+            }
+        }
+    }
+}
+
+/// Whether a `(` after these belongs to the word, as in `@(a|b)` and `eval a=(b c)`.
+fn opens_pattern(parts: &[Part]) -> bool {
+    matches!(parts.last(), Some(Part::Bare(text)) if text.ends_with(['?', '*', '+', '@', '!', '=']))
+}
+
+fn is_special(byte: u8) -> bool {
+    matches!(byte, b'\\' | b'\'' | b'"' | b'$' | b'`' | b'(' | b')' | b'[' | b']' | b'<' | b'>' | b'=')
+}
+
+pub fn push_bare(parts: &mut Vec<Part>, text: &str) {
+    match parts.last_mut() {
+        Some(Part::Bare(last)) => last.push_str(text),
+        _ if text.is_empty() => {}
+        _ => parts.push(Part::Bare(text.into())),
+    }
+}
+
+pub fn push_quoted(parts: &mut Vec<Part>, text: &str) {
+    match parts.last_mut() {
+        Some(Part::Quoted(last)) => last.push_str(text),
+        _ => parts.push(Part::Quoted(text.into())),
+    }
+}
+
+pub fn push(parts: &mut Vec<Part>, part: Part) {
+    match part {
+        Part::Bare(text) => push_bare(parts, &text),
+        Part::Quoted(text) => push_quoted(parts, &text),
+        other => parts.push(other),
+    }
+}
