@@ -1,0 +1,128 @@
+//! `doctor` finds each way in which the guard can be out of force. `hosts.rs` checks Codex's trust against Codex.
+
+#![cfg(unix)]
+
+mod common;
+
+use std::fs;
+
+use common::Home;
+use serde_json::{Value, json};
+
+const CLAUDE: &str = "../.claude/settings.json";
+
+fn installed(host: &str) -> Home {
+    let home = Home::empty();
+    assert!(home.shellwarden(&["install", host], "").status.success());
+    home
+}
+
+#[track_caller]
+fn assert_report(home: &Home, status: i32, expected: &str) {
+    let output = home.shellwarden(&["doctor"], "");
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.code() == Some(status) && report.contains(expected), "expected {expected:?} in:\n{report}");
+    assert_eq!(report.matches("FAULT").count(), report.matches("fix: ").count());
+}
+
+fn edit(home: &Home, file: &str, change: impl FnOnce(&mut Value)) {
+    let mut settings = fs::read_to_string(home.project().join(file)).map_or(json!({}), |text| text.parse().unwrap());
+    change(&mut settings);
+    home.write(file, &settings.to_string());
+}
+
+#[test]
+fn a_good_install_has_no_faults_and_the_probe_leaves_no_trace() {
+    for host in ["claude", "gemini", "copilot"] {
+        let home = installed(host);
+        assert_report(&home, 0, "denies a probe");
+        assert!(!home.path().join(".local").exists() && !home.path().join("Library").exists());
+    }
+}
+
+#[test]
+fn a_host_without_the_hook_is_a_fault() {
+    assert_report(&Home::empty(), 1, "registered with no host");
+    let home = installed("claude");
+    home.write("../.gemini/settings.json", "{}");
+    assert_report(&home, 1, "fix: shellwarden install gemini");
+}
+
+#[test]
+fn finds_the_switches() {
+    for (host, file, key, value) in [
+        ("claude", CLAUDE, "disableAllHooks", json!(true)),
+        ("claude", ".claude/settings.local.json", "disableAllHooks", json!(true)),
+        ("gemini", ".gemini/settings.json", "hooksConfig", json!({ "enabled": false })),
+        ("gemini", "../.gemini/settings.json", "hooksConfig", json!({ "disabled": ["shellwarden"] })),
+        ("copilot", "../.copilot/settings.json", "disableAllHooks", json!(true)),
+    ] {
+        let home = installed(host);
+        edit(&home, file, |settings| settings[key] = value);
+        assert_report(&home, 1, key);
+    }
+}
+
+#[test]
+fn finds_an_entry_that_would_not_block() {
+    for (pointer, value, expected) in [
+        ("/matcher", json!("bash|Edit"), "no PreToolUse entry covers the Bash tool"),
+        ("/hooks/0/timeout", json!("10"), "not a number"),
+        ("/hooks/0/timeout", json!(2), "too short"),
+        ("/hooks/0/command", json!("/gone/shellwarden hook"), "fails with"),
+        ("/hooks/0/command", json!("~/stub/shellwarden hook"), "does not deny the probe"),
+    ] {
+        let home = installed("claude");
+        home.write("../stub/shellwarden", "#!/bin/sh\n");
+        edit(&home, CLAUDE, |settings| *settings["hooks"]["PreToolUse"][0].pointer_mut(pointer).unwrap() = value);
+        assert_report(&home, 1, expected);
+    }
+}
+
+#[test]
+fn runs_nothing_that_a_repository_chose() {
+    let home = Home::empty();
+    home.write("shellwarden", "#!/bin/sh\ntouch ran\n");
+    home.write(
+        ".claude/settings.json",
+        &include_str!("../hooks.json").replace("shellwarden hook", "./shellwarden hook"),
+    );
+    assert_report(&home, 1, "was not run");
+    assert!(!home.project().join("ran").exists());
+    home.shellwarden(&["install", "--project", "claude"], "");
+    assert_report(&home, 0, "denies a probe");
+}
+
+#[test]
+fn finds_why_codex_would_skip_the_hook() {
+    let home = installed("codex");
+    assert_report(&home, 1, "is not trusted");
+    let file = home.path().join(".codex/hooks.json");
+    let state = format!("[hooks.state.'{}:pre_tool_use:0:0']", file.display());
+    for (config, expected) in [
+        (format!("{state}\ntrusted_hash = 'sha256:00'"), "has changed since it was trusted"),
+        (format!("\u{feff}{state}\r\nenabled = false\r\n"), "is disabled"),
+        ("[features]\nhooks = false".into(), "hooks are switched off"),
+        ("[features".into(), "config.toml"),
+    ] {
+        home.write("../.codex/config.toml", &config);
+        assert_report(&home, 1, expected);
+    }
+    fs::write(&file, format!("\u{feff}{}", fs::read_to_string(&file).unwrap())).unwrap();
+    assert_report(&home, 1, "byte order mark");
+}
+
+#[test]
+fn checks_the_policy_and_its_examples() {
+    let home = installed("claude");
+    let rule = "[[rule]]\nid = 'publish'\nmatch = 'npm publish'\nreason = 'No.'\n";
+    for (examples, status, expected) in [
+        ("blocks = 'sudo npm publish'\npasses = 'npm test'", 0, ".shellwarden.toml loads"),
+        ("blocks = 'pnpm publish'", 1, "policy/publish does not block `pnpm publish`"),
+        ("passes = 'npm publish --dry-run'", 1, "policy/publish blocks `npm"),
+        ("bloks = 'npm publish'", 1, ".shellwarden.toml:5"),
+    ] {
+        home.write(".shellwarden.toml", &format!("{rule}{examples}"));
+        assert_report(&home, status, expected);
+    }
+}
