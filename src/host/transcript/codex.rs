@@ -1,0 +1,180 @@
+//! Codex writes what the model asked for and, in newer versions, also what was run. Each command counts once.
+
+use std::collections::VecDeque;
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+
+use jsonc_parser::cst::CstRootNode;
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Command, PastCall};
+use crate::Shell;
+use crate::host::Host;
+use crate::world::paths;
+
+/// A row with a call, or with the folder of those that follow, holds one of these.
+pub const MARKS: &[&str] = &[r#"_call""#, r#""cwd""#, "<cwd>"];
+/// How many requests are remembered while their runs are awaited. Most runs are written two rows later.
+const AWAITED: usize = 256;
+
+/// A row, or anything inside one that is of interest: the formats differ mostly in how deep these lie.
+#[derive(Deserialize)]
+struct Item<'a> {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    timestamp: Option<String>,
+    #[serde(borrow)]
+    payload: Option<Box<Item<'a>>>,
+    item: Option<Box<Item<'a>>>,
+    items: Option<Vec<Item<'a>>>,
+    name: Option<String>,
+    cwd: Option<String>,
+    arguments: Option<&'a RawValue>,
+    action: Option<&'a RawValue>,
+    input: Option<&'a RawValue>,
+    command: Option<&'a RawValue>,
+    source: Option<&'a RawValue>,
+    content: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Arguments {
+    #[serde(alias = "cmd")]
+    command: Words,
+    #[serde(alias = "working_directory")]
+    workdir: Option<String>,
+    shell: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Words {
+    Text(String),
+    Argv(Vec<String>),
+}
+
+#[derive(Default)]
+pub struct Conversation {
+    cwd: Option<String>,
+    /// Hashes of the commands that were asked for and have not been seen to run.
+    awaited: VecDeque<u64>,
+    hasher: RandomState,
+}
+
+impl Conversation {
+    pub fn calls(&mut self, row: &str) -> serde_json::Result<Vec<PastCall>> {
+        let mut row: Item = serde_json::from_str(row)?;
+        let time = row.timestamp.take();
+        let mut calls = Vec::new();
+        for item in row.items.take().unwrap_or_else(|| vec![row]) {
+            let found = self.commands(item)?.into_iter();
+            calls.extend(found.map(|(command, cwd)| PastCall { host: Host::Codex, command, cwd, time: time.clone() }));
+        }
+        Ok(calls)
+    }
+
+    fn commands(&mut self, row: Item) -> serde_json::Result<Vec<(Command, Option<PathBuf>)>> {
+        if matches!(row.kind.as_deref(), Some("session_meta" | "turn_context")) {
+            self.cwd = row.payload.and_then(|payload| payload.cwd).or(self.cwd.take());
+            return Ok(Vec::new());
+        }
+        let item = row.payload.as_deref().unwrap_or(&row);
+        let item = item.item.as_deref().unwrap_or(item);
+        let requests = match (item.kind.as_deref().unwrap_or_default(), item.name.as_deref().unwrap_or_default()) {
+            ("function_call", "shell" | "container.exec" | "shell_command" | "exec_command") => {
+                vec![serde_json::from_str(&parse::<String>(item.arguments)?)?]
+            }
+            ("local_shell_call", _) => vec![parse(item.action)?],
+            ("custom_tool_call", "exec") => literal_requests(&parse::<String>(item.input)?).collect(),
+            ("CommandExecution" | "exec_command_end", _) => return Ok(self.unannounced(item)?.into_iter().collect()),
+            ("message", _) => {
+                self.cwd = self.cwd.take().or_else(|| folder_told(item));
+                Vec::new()
+            }
+            _ => Vec::new(),
+        };
+        let commands: Vec<_> = requests.into_iter().filter_map(|request| self.resolve(request)).collect();
+        self.awaited.extend(commands.iter().map(|(command, _)| identity(&self.hasher, command)));
+        self.awaited.drain(..self.awaited.len().saturating_sub(AWAITED));
+        Ok(commands)
+    }
+
+    /// A run that no request has shown: one that a script put together. The person's own `!command` passes no hook.
+    fn unannounced(&mut self, run: &Item) -> serde_json::Result<Option<(Command, Option<PathBuf>)>> {
+        if run.source.is_some_and(|source| source.get() == r#""user_shell""#) {
+            return Ok(None);
+        }
+        let found = self.resolve(Arguments { command: parse(run.command)?, workdir: run.cwd.clone(), shell: None });
+        Ok(found.filter(|(command, _)| {
+            let identity = identity(&self.hasher, command);
+            let request = self.awaited.iter().position(|&awaited| awaited == identity);
+            request.and_then(|place| self.awaited.remove(place)).is_none()
+        }))
+    }
+
+    /// `None` for a patch.
+    fn resolve(&self, Arguments { command, workdir, shell }: Arguments) -> Option<(Command, Option<PathBuf>)> {
+        let folders = [self.cwd.as_deref(), workdir.as_deref()].into_iter().flatten().map(plain_path);
+        let cwd = folders.reduce(|outer, inner| paths::resolve(&outer, &inner));
+        let usual = if cwd.as_deref().is_some_and(paths::has_drive) { Shell::Powershell } else { Shell::Bash };
+        let command = match command {
+            Words::Text(text) => Command::Script(text, shell.as_deref().and_then(shell_named).unwrap_or(usual)),
+            Words::Argv(mut words) => match &words[..] {
+                [program, ..] if program == "apply_patch" => return None,
+                [program, .., flag, _]
+                    if let Some(shell) = shell_named(program)
+                        && matches!(&**flag, "-c" | "-lc" | "-Command") =>
+                {
+                    Command::Script(words.pop()?, shell)
+                }
+                _ => Command::Argv(words),
+            },
+        };
+        Some((command, cwd.map(PathBuf::from)))
+    }
+}
+
+fn parse<'a, T: Deserialize<'a>>(json: Option<&'a RawValue>) -> serde_json::Result<T> {
+    serde_json::from_str(json.map_or("null", RawValue::get))
+}
+
+fn identity(hasher: &RandomState, command: &Command) -> u64 {
+    match command {
+        Command::Script(text, _) => hasher.hash_one(text),
+        Command::Argv(words) => hasher.hash_one(words),
+    }
+}
+
+fn shell_named(program: &str) -> Option<Shell> {
+    match program.rsplit(['/', '\\']).next()?.to_ascii_lowercase().trim_end_matches(".exe") {
+        "bash" | "zsh" | "sh" => Some(Shell::Bash),
+        "pwsh" | "powershell" => Some(Shell::Powershell),
+        _ => None,
+    }
+}
+
+/// Newer versions write a folder as a `file:` URL.
+fn plain_path(folder: &str) -> String {
+    let path = folder.starts_with("file:").then(|| url::Url::parse(folder).ok()?.to_file_path().ok()).flatten();
+    let path = path.map_or_else(|| folder.into(), |path| paths::from_native(&path));
+    path.strip_prefix('/').filter(|rest| paths::has_drive(rest)).unwrap_or(&path).into()
+}
+
+/// The oldest rows have no folder but the one that the model was told.
+fn folder_told(message: &Item) -> Option<String> {
+    let content: serde_json::Value = parse(message.content).ok()?;
+    Some(content[0]["text"].as_str()?.split_once("<cwd>")?.1.split_once("</cwd>")?.0.into())
+}
+
+/// The calls in a code-mode script whose arguments are written out. A call that a hook denied is nowhere else.
+fn literal_requests(script: &str) -> impl Iterator<Item = Arguments> {
+    script.split("tools.exec_command(").skip(1).filter_map(|rest| {
+        let mut scanner = Scanner::new(rest, &ScannerOptions::default());
+        while scanner.scan().ok()?? != Token::CloseBrace {}
+        let object = CstRootNode::parse(&rest[..scanner.token_end()], &ParseOptions::default()).ok()?;
+        serde_json::from_value(object.to_serde_value()?).ok()
+    })
+}
