@@ -1,0 +1,164 @@
+//! Runs a real host against the scripted model: with a throwaway home, a cleared environment and no network but
+//! loopback. The scripted commands really run unless the hook stops them, so they must be harmless.
+
+mod model;
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{env, fs, io};
+
+use serde_json::{Value, json};
+use shellwarden::host::Host;
+use shellwarden::world::process;
+
+use self::model::Model;
+pub use self::model::ToolCall;
+use crate::common::{BINARY, Home};
+
+/// Guarded, and harmless here: `adb` is a stand-in that only counts its runs.
+pub const GUARDED: &str = "adb emu kill";
+const HOST_TIME: Duration = Duration::from_secs(180);
+const KEY: &str = "key-for-the-loopback-model";
+const PROMPT: &str = "Do the scripted steps.";
+
+pub struct Agent {
+    pub host: Host,
+    pub home: Home,
+    _alone: MutexGuard<'static, ()>,
+}
+
+impl Agent {
+    /// The home holds a repository, and `~/bin` is first on `PATH`, with `adb` and `shellwarden` in it.
+    pub fn new(host: Host) -> Self {
+        // Hosts are heavy, and a starved hook misses its deadline.
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+        let alone = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        leave_the_network();
+        let home = Home::clean();
+        home.write("../bin/adb", "#!/bin/sh\necho ran >> \"$HOME/project/adb-runs\"\n");
+        std::os::unix::fs::symlink(BINARY, home.path().join("bin/shellwarden")).unwrap();
+        fs::create_dir(home.path().join(format!(".{}", host.name()))).unwrap();
+        fs::create_dir(home.path().join("tmp")).unwrap();
+        if host == Host::Gemini {
+            home.write(
+                "../.gemini/settings.json",
+                r#"{ "security": { "auth": { "selectedType": "gemini-api-key" } } }"#,
+            );
+        }
+        Self { host, home, _alone: alone }
+    }
+
+    pub fn guarded_runs(&self) -> usize {
+        fs::read_to_string(self.home.project().join("adb-runs")).map_or(0, |runs| runs.lines().count())
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = self.home.command(program);
+        let folders = env::var("PATH").unwrap();
+        let others = env::split_paths(&folders).filter(|folder| !folder.join("shellwarden").exists());
+        command.env("PATH", env::join_paths([self.home.path().join("bin")].into_iter().chain(others)).unwrap());
+        command.env("TMPDIR", self.home.path().join("tmp"));
+        command
+    }
+
+    /// What the person types in a terminal. It must succeed.
+    pub fn person(&self, program: &str, args: &[&str]) -> String {
+        succeed(self.command(program).args(args))
+    }
+
+    pub fn shell(&self, text: &str) -> ToolCall {
+        match self.host {
+            Host::Claude => ("Bash", json!({ "command": text })),
+            Host::Codex => ("exec_command", json!({ "cmd": text, "login": false })),
+            Host::Gemini => ("run_shell_command", json!({ "command": text })),
+            Host::Copilot => ("bash", json!({ "command": text, "description": "A scripted step" })),
+        }
+    }
+
+    /// What the model is told after each of these shell commands.
+    pub fn run<const N: usize>(&self, commands: [&str; N]) -> [String; N] {
+        self.converse(commands.map(|text| self.shell(text)), &[])
+    }
+
+    pub fn converse<const N: usize>(&self, calls: [ToolCall; N], more_args: &[&str]) -> [String; N] {
+        let model = Model::start(calls.into());
+        let output = succeed(self.headless(&model.url()).args(more_args));
+        model.finish().try_into().unwrap_or_else(|told| panic!("expected {N} results: {told:#?}\n{output}"))
+    }
+
+    /// The host with no prompts and no sandbox of its own, so that only the hook stops a call.
+    fn headless(&self, url: &str) -> Command {
+        let mut command = self.command(self.host.name());
+        match self.host {
+            Host::Claude => command
+                .args(["-p", PROMPT, "--permission-mode=manual", "--allowedTools=Bash,Write,Edit"])
+                .envs([("ANTHROPIC_BASE_URL", url), ("ANTHROPIC_API_KEY", KEY)])
+                .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+            Host::Codex => command
+                .args(["exec", PROMPT, "--sandbox=danger-full-access", "--config=model_provider=mock"])
+                .arg(format!(r#"--config=model_providers.mock={{name="mock",base_url="{url}/v1",env_key="MOCK_KEY"}}"#))
+                .env("MOCK_KEY", KEY),
+            Host::Gemini => {
+                command.args(["--prompt", PROMPT, "--approval-mode=yolo", "--model=gemini-2.5-flash"]).envs([
+                    ("GOOGLE_GEMINI_BASE_URL", url),
+                    ("GEMINI_API_KEY", KEY),
+                    ("GEMINI_CLI_TRUST_WORKSPACE", "true"),
+                ])
+            }
+            Host::Copilot => command
+                .args(["--prompt", PROMPT, "--allow-all", "--model=claude-sonnet-4"])
+                .envs([("COPILOT_OFFLINE", "true"), ("COPILOT_PROVIDER_TYPE", "anthropic")])
+                .envs([("COPILOT_PROVIDER_BASE_URL", url), ("COPILOT_PROVIDER_API_KEY", KEY)]),
+        };
+        command
+    }
+
+    /// Records what the person's "trust all" records in Codex, from Codex's own list of hooks.
+    pub fn trust_hooks(&self) {
+        if self.host != Host::Codex {
+            return;
+        }
+        let mut command = self.command("codex");
+        let mut server = command.arg("app-server").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        for request in [
+            json!({ "id": 1, "method": "initialize", "params": { "clientInfo": { "name": "test", "version": "1" } } }),
+            json!({ "id": 2, "method": "hooks/list", "params": { "cwds": [self.home.project()] } }),
+        ] {
+            writeln!(server.stdin.as_ref().unwrap(), "{request}").unwrap();
+        }
+        let lines = BufReader::new(server.stdout.as_mut().unwrap()).lines();
+        let list = lines.map(|line| line.unwrap().parse::<Value>().unwrap()).find(|reply| reply["id"] == 2).unwrap();
+        server.wait_with_output().unwrap();
+        let file = self.home.path().join(".codex/config.toml");
+        let mut config = fs::OpenOptions::new().append(true).create(true).open(file).unwrap();
+        for hook in list["result"]["data"][0]["hooks"].as_array().unwrap() {
+            writeln!(config, "\n[hooks.state.{}]\ntrusted_hash = {}", hook["key"], hook["currentHash"]).unwrap();
+        }
+    }
+}
+
+fn succeed(command: &mut Command) -> String {
+    let finished = process::run(command, b"", Instant::now() + HOST_TIME, 1 << 20);
+    let finished = finished.unwrap_or_else(|failure| panic!("{:?}: {failure}", command.get_program()));
+    let output = String::from_utf8_lossy(&[finished.stdout, finished.stderr].concat()).into_owned();
+    assert!(finished.status.success(), "{command:?}: {output}");
+    output
+}
+
+/// Gives this thread, and all that it starts, a network that holds only loopback.
+fn leave_the_network() {
+    // SAFETY: `request` is a zeroed plain struct that outlives the one call which reads it.
+    let is_isolated = unsafe {
+        let mut request: libc::ifreq = std::mem::zeroed();
+        request.ifr_name[..2].copy_from_slice(&b"lo".map(|byte| byte as libc::c_char));
+        request.ifr_ifru.ifru_flags = libc::IFF_UP as libc::c_short;
+        libc::unshare(libc::CLONE_NEWNET) == 0 && {
+            let socket = libc::socket(libc::AF_INET, libc::SOCK_DGRAM, 0);
+            libc::ioctl(socket, libc::SIOCSIFFLAGS as _, &request) == 0 && libc::close(socket) == 0
+        }
+    };
+    let error = io::Error::last_os_error();
+    assert!(is_isolated, "cannot make a network namespace ({error}); run the tests under `unshare --map-root-user`");
+}

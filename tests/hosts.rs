@@ -1,0 +1,164 @@
+//! End to end, with the real hosts that `.ci/install-hosts` installs.
+
+#![cfg(target_os = "linux")]
+
+mod common;
+mod driver;
+
+use std::fs;
+
+use driver::{Agent, GUARDED};
+use serde_json::json;
+use shellwarden::host::Host;
+
+const REASON: &str = "Blocked by shellwarden (control-loss/";
+
+#[track_caller]
+fn assert_told(told: &str, expected: &str) {
+    assert!(told.contains(expected), "the model was not told {expected:?}, but:\n{told}");
+}
+
+fn assert_guards(agent: &Agent) {
+    let [blocked, passed] = agent.run([GUARDED, "touch harmless"]);
+    assert_told(&blocked, REASON);
+    assert_eq!(agent.guarded_runs(), 0);
+    assert!(agent.home.project().join("harmless").exists(), "{passed}");
+}
+
+fn settings_file(host: Host) -> &'static str {
+    match host {
+        Host::Claude => "../.claude/settings.json",
+        Host::Codex => "../.codex/hooks.json",
+        Host::Gemini => "../.gemini/settings.json",
+        Host::Copilot => "../.copilot/hooks/shellwarden.json",
+    }
+}
+
+fn with_hooks_json(host: Host) -> Agent {
+    let agent = Agent::new(host);
+    agent.home.write(settings_file(host), include_str!("../hooks.json"));
+    agent.trust_hooks();
+    agent
+}
+
+fn installed(host: Host) -> Agent {
+    let agent = Agent::new(host);
+    agent.person("shellwarden", &["install", host.name()]);
+    agent.trust_hooks();
+    agent
+}
+
+/// One test for each of the hosts named.
+macro_rules! in_hosts {
+    ($scenario:ident: $($name:ident = $host:ident),+) => {
+        mod $scenario {
+            $(
+                #[test]
+                #[ignore = "needs the real hosts"]
+                fn $name() {
+                    super::$scenario(super::Host::$host);
+                }
+            )+
+        }
+    };
+}
+
+in_hosts!(hooks_json_works_unchanged: claude = Claude, codex = Codex);
+fn hooks_json_works_unchanged(host: Host) {
+    assert_guards(&with_hooks_json(host));
+}
+
+in_hosts!(code_mode_is_guarded_and_replayed: codex = Codex);
+fn code_mode_is_guarded_and_replayed(host: Host) {
+    let agent = with_hooks_json(host);
+    let script = |text| ("exec", json!(format!("text(await tools.exec_command({}));", agent.shell(text).1)));
+    let computed =
+        ("exec", json!("for (const name of ['a', 'b']) await tools.exec_command({ cmd: `touch ${name}` });"));
+    let [blocked, ..] = agent.converse([script(GUARDED), script("touch harmless"), computed], &[]);
+    assert_told(&blocked, REASON);
+    assert_eq!(agent.guarded_runs(), 0);
+    assert!(agent.home.project().join("harmless").exists());
+    assert_told(&agent.person("shellwarden", &["replay"]), "Of 4 commands in 1 transcript, 1 would have been blocked");
+}
+
+in_hosts!(install_block_allow_once_uninstall: claude = Claude, codex = Codex);
+fn install_block_allow_once_uninstall(host: Host) {
+    let agent = Agent::new(host);
+    let original = r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "touch their-hook"}]}]}}"#;
+    let settings = agent.home.write(settings_file(host), original);
+    agent.person("shellwarden", &["install"]);
+    agent.trust_hooks();
+    agent.person("shellwarden", &["doctor", host.name()]);
+
+    assert_guards(&agent);
+    assert!(agent.home.project().join("their-hook").exists());
+    assert_told(&agent.person("shellwarden", &["replay"]), "Of 2 commands in 1 transcript, 1 would have been blocked");
+
+    assert_told(&agent.person("shellwarden", &["allow"]), GUARDED);
+    let resume: &[&str] = if host == Host::Claude { &["--continue"] } else { &["resume", "--last"] };
+    let [_, again] = agent.converse([agent.shell(GUARDED), agent.shell(GUARDED)], resume);
+    assert_eq!(agent.guarded_runs(), 1);
+    assert_told(&again, REASON);
+
+    agent.person("shellwarden", &["uninstall"]);
+    assert_eq!(fs::read_to_string(settings).unwrap(), original);
+}
+
+in_hosts!(install_guards_the_shell_and_the_file_tool: gemini = Gemini, copilot = Copilot);
+fn install_guards_the_shell_and_the_file_tool(host: Host) {
+    let agent = installed(host);
+    agent.person("shellwarden", &["doctor", host.name()]);
+    let secrets = agent.home.project().join(".env");
+    let overwrite = match host {
+        Host::Gemini => ("write_file", json!({ "file_path": secrets, "content": "gone" })),
+        _ => ("create", json!({ "path": secrets, "file_text": "gone" })),
+    };
+    let [blocked, _, overwritten] =
+        agent.converse([agent.shell(GUARDED), agent.shell("touch harmless"), overwrite], &[]);
+    assert_told(&blocked, REASON);
+    assert_eq!(agent.guarded_runs(), 0);
+    assert!(agent.home.project().join("harmless").exists());
+    assert_told(&overwritten, "Blocked by shellwarden (filesystem/");
+}
+
+in_hosts!(doctor_knows_what_is_trusted: codex = Codex);
+fn doctor_knows_what_is_trusted(host: Host) {
+    let agent = Agent::new(host);
+    agent.person("shellwarden", &["install", "codex"]);
+    agent.run([GUARDED]);
+    assert_eq!(agent.guarded_runs(), 1, "Codex skips a hook that is not trusted");
+    let report = agent.command("shellwarden").args(["doctor", "codex"]).output().unwrap();
+    assert_eq!(report.status.code(), Some(1));
+    assert_told(&String::from_utf8_lossy(&report.stdout), "is not trusted");
+    agent.trust_hooks();
+    agent.person("shellwarden", &["doctor", "codex"]);
+}
+
+in_hosts!(the_plugin_guards_or_says_how_to_install: claude = Claude, codex = Codex);
+fn the_plugin_guards_or_says_how_to_install(host: Host) {
+    let agent = Agent::new(host);
+    agent.person(host.name(), &["plugin", "marketplace", "add", env!("CARGO_MANIFEST_DIR")]);
+    agent.person(
+        host.name(),
+        &["plugin", if host == Host::Claude { "install" } else { "add" }, "shellwarden@shellwarden"],
+    );
+    agent.trust_hooks();
+    agent.person("shellwarden", &["doctor", host.name()]);
+    assert_guards(&agent);
+
+    fs::remove_file(agent.home.path().join("bin/shellwarden")).unwrap();
+    let [told] = agent.run([GUARDED]);
+    assert_eq!(agent.guarded_runs(), 0);
+    assert_told(&told, "binary is missing");
+    assert_told(&told, "cargo install --locked --path .");
+}
+
+in_hosts!(a_hidden_rejection_is_read_back: claude = Claude, codex = Codex, gemini = Gemini, copilot = Copilot);
+fn a_hidden_rejection_is_read_back(host: Host) {
+    let agent = installed(host);
+    agent.home.write("../.origin.git/hooks/pre-receive", "#!/bin/sh\nexit 1\n");
+    agent.home.set_up("git commit -q --allow-empty -m 'Not welcome'");
+    let [hidden, failed] = agent.run(["git push 2>&1 | tail -1", "git push"]);
+    assert_told(&hidden, "readback MISMATCH:");
+    assert_told(&failed, "readback MISMATCH:");
+}
