@@ -16,6 +16,15 @@ pub fn write(out: &Path) -> Result<()> {
     let guards = toml_files("guards")?.iter().map(|path| read_guard(path)).collect::<Result<Vec<_>>>()?;
     fs::write(out.join("guards.bin"), postcard::to_allocvec(&guards)?)?;
 
+    let rules = || guards.iter().flat_map(|guard| guard.rules.iter().map(move |rule| (guard, rule)));
+    let names = guards
+        .iter()
+        .map(|guard| guard.name.clone())
+        .chain(rules().map(|(guard, rule)| format!("{}/{}", guard.name, rule.id)));
+    fs::write(out.join("names.txt"), names.collect::<Vec<_>>().join("\n"))?;
+    let conditions: BTreeSet<_> = rules().filter_map(|(_, rule)| rule.when.as_deref()).collect();
+    fs::write(out.join("conditions.txt"), Vec::from_iter(conditions).join("\n"))?;
+
     let mut rules: BTreeMap<String, Vec<(String, Rule)>> = BTreeMap::new();
     for guard in &guards {
         for rule in &guard.rules {
@@ -29,7 +38,7 @@ pub fn write(out: &Path) -> Result<()> {
 
     let words = guards.iter().flat_map(|guard| {
         guard.words.iter().map(|(name, lines)| {
-            let words: Vec<&str> = lines.iter().flat_map(|line| line.split('|')).collect();
+            let words: Vec<&str> = lines.iter().flat_map(|line| choices(line)).collect();
             (format!("{}/{name}", guard.name), words)
         })
     });
@@ -38,7 +47,8 @@ pub fn write(out: &Path) -> Result<()> {
     let mut programs: BTreeMap<String, Vec<Program>> = BTreeMap::new();
     for path in toml_files("guards/programs")? {
         for mut entry in read::<ProgramFile>(&path)?.programs {
-            for options in [&mut entry.values, &mut entry.pairs, &mut entry.attached, &mut entry.flags] {
+            for options in [&mut entry.values, &mut entry.pairs, &mut entry.rest, &mut entry.attached, &mut entry.flags]
+            {
                 *options = options.split_whitespace().collect::<Vec<_>>().join(" ");
             }
             for (program, name) in by_program(&entry.name) {
@@ -47,6 +57,11 @@ pub fn write(out: &Path) -> Result<()> {
         }
     }
     write_table(out, "programs", &programs)
+}
+
+/// A line with a space is one whole pattern.
+fn choices(line: &str) -> impl Iterator<Item = &str> {
+    line.split(move |character| character == '|' && !line.contains(' '))
 }
 
 /// For each program that the patterns name, the patterns that name it, with it alone as their first word.
@@ -72,6 +87,11 @@ fn read_guard(path: &Path) -> Result<Guard> {
         }
         if rule.instead.is_empty() {
             return Err(fault("gives no safe way (`instead`)").into());
+        }
+        if let Some(template) = &mut rule.on {
+            for (name, words) in &guard.words {
+                *template = template.replace(&format!("{{{name}}}"), &words.join(" "));
+            }
         }
         for pattern in rule.patterns.0.iter_mut().chain(&mut rule.unless.0) {
             for (name, words) in &guard.words {

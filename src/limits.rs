@@ -14,6 +14,14 @@ pub const SHELL_DEPTH: u8 = 6;
 pub const NESTING: usize = 100;
 /// A larger script file is not followed. Large `configure` scripts are about half of this.
 pub const FILE_BYTES: u64 = 2 << 20;
+/// How many files one call may have read for it, and their size together. Further ones are not followed.
+pub const FILE_COUNT: usize = 200;
+pub const ALL_FILES_BYTES: usize = 8 << 20;
+/// Commands and words in one trace: enough for 1 MiB of real commands, and still under 500 MB of memory.
+pub const STEPS: usize = 300_000;
+pub const WORDS: usize = 3_000_000;
+/// Blocks, functions, wrappers and files inside one another.
+pub const CALL_DEPTH: usize = 1000;
 
 /// Why a call could not be judged. Each is a block, reported as `unjudged/RULE`.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

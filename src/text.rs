@@ -9,7 +9,8 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 const UNKNOWN: u32 = 0x10_0000;
-const FIRST_UNSET: u32 = UNKNOWN + 1;
+const AGENT_ID: u32 = UNKNOWN + 1;
+const FIRST_UNSET: u32 = UNKNOWN + 2;
 const FIRST_OUTPUT: u32 = 0x10_1000;
 /// Every hole, and no other character, starts with this byte in UTF-8.
 const HOLE_LEAD_BYTE: u8 = 0xF4;
@@ -17,6 +18,8 @@ const HOLE_LEAD_BYTE: u8 = 0xF4;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Hole {
     Unknown,
+    /// The agent's process id, which is `$PPID` to its shell.
+    AgentId,
     /// A variable that nothing sets, and which may therefore be empty. The trace holds its name.
     Unset(usize),
     /// What a step prints. The trace holds the step.
@@ -30,6 +33,7 @@ impl Hole {
         match u32::from(character) {
             ..UNKNOWN => None,
             UNKNOWN => Some(Self::Unknown),
+            AGENT_ID => Some(Self::AgentId),
             code @ FIRST_UNSET..FIRST_OUTPUT => Some(Self::Unset((code - FIRST_UNSET) as usize)),
             code => Some(Self::Output((code - FIRST_OUTPUT) as usize)),
         }
@@ -39,6 +43,7 @@ impl Hole {
     pub fn character(self) -> Option<char> {
         let code = match self {
             Self::Unknown => UNKNOWN as usize,
+            Self::AgentId => AGENT_ID as usize,
             Self::Unset(index) => Some(FIRST_UNSET as usize + index).filter(|&code| code < FIRST_OUTPUT as usize)?,
             Self::Output(index) => FIRST_OUTPUT as usize + index,
         };
@@ -47,7 +52,7 @@ impl Hole {
 }
 
 pub fn is_known(text: &str) -> bool {
-    memchr::memchr(HOLE_LEAD_BYTE, text.as_bytes()).is_none()
+    !text.as_bytes().contains(&HOLE_LEAD_BYTE)
 }
 
 /// Replaces the holes for which `fill` has something.
@@ -162,6 +167,8 @@ pub struct Arg {
     pub text: Text,
     /// Set when the shell will match the word against file names: the word as a `glob::Pattern`.
     pub glob: Option<Text>,
+    /// It holds an unquoted hole, and so may turn out to be several words, or none.
+    pub may_split: bool,
 }
 
 impl Deref for Arg {
@@ -174,6 +181,6 @@ impl Deref for Arg {
 
 impl<T: Into<Text>> From<T> for Arg {
     fn from(text: T) -> Self {
-        Self { text: text.into(), glob: None }
+        Self { text: text.into(), glob: None, may_split: false }
     }
 }

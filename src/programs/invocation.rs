@@ -84,6 +84,7 @@ impl Invocation {
     pub fn is_inert(&self) -> bool {
         let always: &[&str] = match self.style {
             Style::Gnu | Style::Words => &["--help"],
+            Style::Plain => &[],
             Style::Windows => &["/?", "/help"],
             Style::Powershell => &["-?", "-WhatIf"],
         };
@@ -100,7 +101,7 @@ impl Invocation {
 
 pub(super) fn same_option(style: Style, one: &str, other: &str) -> bool {
     match style {
-        Style::Gnu => one == other,
+        Style::Gnu | Style::Plain => one == other,
         Style::Words => one.trim_start_matches('-') == other.trim_start_matches('-'),
         Style::Windows | Style::Powershell => {
             one.trim_start_matches(['-', '/']).eq_ignore_ascii_case(other.trim_start_matches(['-', '/']))

@@ -51,6 +51,10 @@ pub fn program_name(word: &str) -> String {
     if let Some(folder @ ("init.d" | "rc.d")) = components.next() {
         return format!("{folder}/*");
     }
+    // `npx prisma@latest`
+    if let Some(version) = name.rfind('@').filter(|&at| at > 0) {
+        name.truncate(version);
+    }
     if [".exe", ".com", ".cmd", ".bat"].iter().any(|extension| name.ends_with(extension)) {
         name.truncate(name.len() - ".exe".len());
     }

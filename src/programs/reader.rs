@@ -16,6 +16,7 @@ enum Takes {
     Attached,
     One,
     Two,
+    Rest,
 }
 
 struct Reader<'a> {
@@ -47,7 +48,7 @@ pub fn read(program: String, words: Vec<Arg>, candidates: &[Candidate]) -> Invoc
         reader.next += 1;
         if options_ended {
             reader.positional(at);
-        } else if word == "--" {
+        } else if word == "--" && reader.call.style != Style::Plain {
             reader.call.before_dashes = Some(reader.call.positions.len());
             reader.after_unknown_option = false;
             options_ended = true;
@@ -106,6 +107,7 @@ impl<'a> Reader<'a> {
 
     fn is_option(&self, word: &str) -> bool {
         match (self.call.style, word.as_bytes()) {
+            (Style::Plain, _) => false,
             (Style::Powershell, [b'-', second, ..]) => second.is_ascii_alphabetic() || matches!(second, b'?' | b'-'),
             (_, [b'-', _, ..]) => true,
             (Style::Gnu, [b'+', _, ..]) => self.declared().any(|(names, _)| names.starts_with('+')),
@@ -120,7 +122,7 @@ impl<'a> Reader<'a> {
     fn option(&mut self, word: &str, at: usize) {
         let separators: &[char] = match self.call.style {
             Style::Gnu if !word.starts_with("--") && self.find(word).is_none() => return self.cluster(word, at),
-            Style::Gnu | Style::Words => &['='],
+            Style::Gnu | Style::Words | Style::Plain => &['='],
             Style::Windows | Style::Powershell => &[':'],
         };
         let (name, attached) = word.split_once(separators).map_or((word, None), |(name, value)| (name, Some(value)));
@@ -145,11 +147,16 @@ impl<'a> Reader<'a> {
         let (names, takes) = declared.unwrap_or((name, Takes::Nothing));
         let value = match (attached, takes) {
             (Some(value), _) => Some(value.into()),
-            (None, Takes::One | Takes::Two) => self.take_word(),
+            (None, Takes::One | Takes::Two | Takes::Rest) => self.take_word(),
             (None, Takes::Nothing | Takes::Attached) => None,
         };
         self.call.switches.push(Switch { names: names.to_owned(), value, word: at });
-        if takes == Takes::Two {
+        let further = match takes {
+            Takes::Two => 1,
+            Takes::Rest => self.call.words.len().saturating_sub(self.next),
+            _ => 0,
+        };
+        for _ in 0..further {
             let value = self.take_word();
             self.call.switches.push(Switch { names: names.to_owned(), value, word: at });
         }
@@ -168,6 +175,7 @@ impl<'a> Reader<'a> {
                 (&entry.flags, Takes::Nothing),
                 (&entry.attached, Takes::Attached),
                 (&entry.pairs, Takes::Two),
+                (&entry.rest, Takes::Rest),
             ];
             lists.into_iter().flat_map(|(list, takes)| list.split_ascii_whitespace().map(move |names| (names, takes)))
         })

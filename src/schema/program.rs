@@ -24,6 +24,8 @@ pub struct Program {
     pub values: String,
     /// Options that take two values.
     pub pairs: String,
+    /// Options whose values are all the remaining words.
+    pub rest: String,
     /// Options whose value is optional, and so must be attached.
     pub attached: String,
     /// Options that take none. They need listing only for their other names, or to be told from a value.
@@ -38,7 +40,11 @@ pub struct Program {
     pub inert: Lines,
     /// What the program runs. The first entry that fits applies.
     pub runs: Vec<Runs>,
+    /// A word that separates several commands to the program, as `;` does for tmux.
+    pub separator: String,
     pub prints: Option<Prints>,
+    /// A pattern without which `prints` does not apply.
+    pub prints_if: String,
     /// Template: files that it replaces.
     pub writes: String,
     /// Template: files that it adds to or edits in place.
@@ -47,6 +53,8 @@ pub struct Program {
     pub appends_if: String,
     /// Template: the files whose content goes to `writes`, which may then be a folder.
     pub copies: String,
+    /// Whether `writes` may name `host:path`.
+    pub reaches_hosts: bool,
     /// Template: the text that goes to `writes`; `$stdin` is its input.
     pub content: String,
     /// Template: paths that are gone afterwards.
@@ -67,15 +75,20 @@ pub enum Style {
     Windows,
     /// `-Name value` and `-Name:value`, shortened and in any case.
     Powershell,
+    /// Nothing is an option.
+    Plain,
 }
 
 /// One way in which a program runs something else. It fits when `if` matches and its template yields words.
+/// An entry without a template says that nothing is run.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Runs {
     /// A pattern whose words may stand anywhere.
     #[serde(rename = "if")]
     pub pattern: String,
+    /// A template that must yield something.
+    pub needs: String,
     /// Template: a program and its arguments.
     pub command: String,
     /// Template: words that are joined with spaces and read as a script; `$stdin` is the input.
@@ -104,6 +117,10 @@ pub struct Runs {
     pub assignments: bool,
     /// Whether it goes on after the program has returned.
     pub detached: bool,
+    /// Whether it runs in the calling shell, whose variables and folder it may change.
+    pub same_shell: bool,
+    /// Whether the program's options are those of `set`.
+    pub shell_options: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -119,6 +136,10 @@ pub enum Language {
 }
 
 impl Language {
+    pub fn is_shell(self) -> bool {
+        matches!(self, Self::Bash | Self::Powershell | Self::Cmd)
+    }
+
     /// Whether `\` separates folders in its paths.
     pub fn uses_backslashes(self) -> bool {
         matches!(self, Self::Powershell | Self::Cmd)
@@ -174,6 +195,7 @@ pub enum Prints {
     Basename,
     AbsolutePath,
     ProgramPath,
+    RepositoryRoot,
     Sequence,
     Head,
     Tail,

@@ -1,18 +1,45 @@
-//! Works out what a script would run, without running anything.
+//! Works out what a script would run, without running anything: an abstract interpreter of the shell.
+//!
+//! The [`walker`] takes a [`state::State`] through each node and returns the states in which it succeeds and fails.
+//! Branches are joined again, so a variable holds each value that it may have. What is not known is a hole in the text.
 
+mod arithmetic;
+mod assignment;
+mod budget;
+mod builtins;
+mod choices;
+mod command;
+mod control;
+mod effects;
+mod expand;
+mod launch;
+mod loops;
+mod output;
 mod overlay;
 mod record;
+mod scope;
+mod shell;
+mod state;
 mod step;
+mod streams;
 mod variables;
+mod walker;
 
 pub use overlay::Presence;
 pub use record::Trace;
 pub use step::{EDIT, Input, Machine, OVERWRITE, Site, Step, StepId};
 
+use std::rc::Rc;
+
+use state::{Outcome, State};
+use walker::{Frame, Walk, Walker};
+
 use crate::limits::Unjudged;
 use crate::programs::Programs;
 use crate::schema::Language;
-use crate::world::Context;
+use crate::syntax::{self, Script};
+use crate::text::Arg;
+use crate::world::{Context, paths};
 
 /// What a tool call would do.
 #[derive(Debug, Clone, Copy)]
@@ -35,6 +62,60 @@ pub enum FileChange {
     Delete { path: String },
 }
 
-pub fn trace(_action: Action, _programs: &Programs, context: &Context) -> Result<Trace, Unjudged> {
-    Ok(Trace { steps: Vec::new(), context: context.clone(), producers: Vec::new(), unset: Vec::new() })
+pub fn trace(action: Action, programs: &Programs, context: &Context) -> Result<Trace, Unjudged> {
+    let mut walker = Walker::new(programs, context);
+    let (frame, state) = (Frame::default(), State::new(paths::from_native(&context.cwd).into()));
+    match action {
+        Action::Script(text, Language::Powershell) => {
+            let reading = syntax::powershell::parse(text)?;
+            walker.command_line(&reading.script, text, Language::Powershell, state.clone())?;
+            if !reading.valid {
+                walker.command_line(&syntax::parse(text, Language::Bash, context)?, text, Language::Bash, state)?;
+            }
+        }
+        Action::Script(text, language) => {
+            walker.command_line(&syntax::parse(text, language, context)?, text, language, state)?
+        }
+        Action::Argv([]) => {}
+        Action::Argv(words) => {
+            _ = walker.run_program(words.iter().map(|word| word.as_str().into()).collect(), &frame, state)?
+        }
+        Action::Changes(changes) => {
+            _ = walker.in_turn(changes, state, |walker, change, state| walker.file_change(change, &frame, state))?
+        }
+    }
+    Ok(walker.trace)
+}
+
+impl Walker<'_> {
+    fn command_line(&mut self, script: &Script, text: &str, language: Language, state: State) -> Walk<()> {
+        let frame = Frame { site: Rc::new(Site { language, ..Site::default() }), ..Frame::default() };
+        self.budget.earn(text);
+        let outcome = self.walk(script, &frame, state)?;
+        self.end_shell(outcome, &frame).map(drop)
+    }
+
+    fn file_change(&mut self, change: &FileChange, frame: &Frame, state: State) -> Walk {
+        let mut outcome = Outcome::ok(state.clone());
+        match change {
+            FileChange::Write { path, content } => {
+                self.write(
+                    OVERWRITE,
+                    &[path.as_str().into()],
+                    None,
+                    &frame.reading(Input::text(content.as_str())),
+                    &state,
+                    &mut outcome,
+                )?;
+            }
+            FileChange::Edit { path, old, new } => {
+                let call = self.programs.read([EDIT, path, old].map(Arg::from).into());
+                self.record(call, &frame.reading(Input::text(new.as_str())), &state)?;
+            }
+            FileChange::Delete { path } => {
+                return self.run_program(["rm", "--", path].map(Arg::from).into(), frame, state);
+            }
+        }
+        Ok(outcome)
+    }
 }

@@ -1,5 +1,10 @@
-#[derive(Debug, Clone, Default)]
-pub struct Overlay;
+//! What earlier steps have done to files, lying over the disk. Pipes and substitutions are files here too.
+
+use std::borrow::Cow;
+
+use super::choices::{Choice, Choices, SharedMap, join_maps};
+use super::step::Machine;
+use crate::text::Text;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Presence {
@@ -11,8 +16,97 @@ pub enum Presence {
     Made,
 }
 
+#[derive(Debug, Clone, PartialEq)]
+pub enum Content {
+    OnDisk,
+    Absent,
+    Folder,
+    Text(Text),
+    /// What the disk holds, and then this.
+    Appended(Text),
+}
+
+impl Choice for Content {
+    fn unknown() -> Self {
+        Self::Text(Text::unknown())
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Overlay(SharedMap<Choices<Content>>);
+
+/// The name under which the overlay holds a resolved path.
+pub fn key<'a>(machine: &Machine, path: &'a str) -> Cow<'a, str> {
+    if machine.is_here() { path.into() } else { format!("{}:{path}", machine.name).into() }
+}
+
 impl Overlay {
-    pub fn presence(&self, _machine: &super::Machine, _path: &str) -> Presence {
-        Presence::AsOnDisk
+    pub fn get(&self, key: &str) -> Option<&Choices<Content>> {
+        self.0.get(key)
+    }
+
+    pub fn set(&mut self, key: Text, contents: Choices<Content>) {
+        self.0.insert(key, contents);
+    }
+
+    pub fn take(&mut self, key: &str) -> Option<Choices<Content>> {
+        self.0.remove(key)
+    }
+
+    /// Returns how many bytes that took.
+    pub fn append(&mut self, key: &Text, additions: &[Text]) -> usize {
+        let mut bytes = 0;
+        let olds = self.get(key).map_or(&[Content::OnDisk][..], |contents| contents);
+        let pairs = olds.iter().flat_map(|old| additions.iter().map(move |addition| (old, addition)));
+        let longer = pairs.map(|(old, addition)| {
+            let mut after = |text: &Text| {
+                bytes += text.len() + addition.len();
+                Text::from([&**text, addition].concat())
+            };
+            match old {
+                Content::OnDisk => Content::Appended(addition.clone()),
+                Content::Absent | Content::Folder => Content::Text(addition.clone()),
+                Content::Text(text) => Content::Text(after(text)),
+                Content::Appended(text) => Content::Appended(after(text)),
+            }
+        });
+        let contents = longer.collect();
+        self.set(key.clone(), contents);
+        bytes
+    }
+
+    /// Marks the path, and all that was written under it, as gone.
+    pub fn remove(&mut self, key: &str) {
+        let inside: Vec<Text> = self.inside(key).cloned().collect();
+        for key in inside.into_iter().chain([key.into()]) {
+            self.set(key, Choices::one(Content::Absent));
+        }
+    }
+
+    /// The keys that lie under a folder's.
+    pub fn inside(&self, folder: &str) -> impl Iterator<Item = &Text> {
+        let prefix = format!("{}/", folder.trim_end_matches('/'));
+        let later = self.0.range::<_, Text>(Text::from(prefix.as_str())..);
+        later.map(|(key, _)| key).take_while(move |key| key.starts_with(&prefix))
+    }
+
+    pub fn presence(&self, machine: &Machine, path: &str) -> Presence {
+        let of = |content: &Content| match content {
+            Content::OnDisk => Presence::AsOnDisk,
+            Content::Absent => Presence::Absent,
+            _ => Presence::Made,
+        };
+        match self.get(&key(machine, path)) {
+            Some(contents) if contents.iter().all(|content| of(content) == of(&contents[0])) => of(&contents[0]),
+            _ => Presence::AsOnDisk,
+        }
+    }
+
+    pub fn join(&mut self, other: &Self) {
+        join_maps(&mut self.0, &other.0, |one, other| {
+            let [one, other] =
+                [one, other].map(|contents| contents.cloned().unwrap_or_else(|| Choices::one(Content::OnDisk)));
+            one.union(&other)
+        });
     }
 }

@@ -1,8 +1,11 @@
 //! The finished trace, and the questions that guards, readback and `explain` ask of it.
 
+use std::collections::BTreeMap;
 use std::iter;
 
-use super::step::{Step, StepId};
+use super::output::Outputs;
+use super::step::Step;
+use super::variables::Value;
 use crate::text::{Arg, Hole, Text, fill_holes};
 use crate::world::Context;
 
@@ -11,13 +14,16 @@ pub struct Trace {
     /// In the order in which they would run.
     pub steps: Vec<Step>,
     pub context: Context,
-    /// The step behind each [`Hole::Output`].
-    pub(super) producers: Vec<StepId>,
-    /// The name behind each [`Hole::Unset`].
-    pub(super) unset: Vec<Text>,
+    pub(super) outputs: Outputs,
+    /// The number of each variable's [`Hole::Unset`].
+    unset: BTreeMap<Text, usize>,
 }
 
 impl Trace {
+    pub(super) fn new(context: Context) -> Self {
+        Self { steps: Vec::new(), context, outputs: Outputs::default(), unset: BTreeMap::new() }
+    }
+
     /// The steps that have certainly succeeded when `step` runs, latest first.
     pub fn succeeded_before(&self, step: &Step) -> impl Iterator<Item = &Step> {
         iter::successors(step.after, |&id| self.steps[id].after).map(|id| &self.steps[id])
@@ -32,31 +38,39 @@ impl Trace {
     pub fn producer(&self, text: &str) -> Option<&Step> {
         let mut characters = text.trim_end_matches('\n').chars();
         match (Hole::of(characters.next()?)?, characters.next()) {
-            (Hole::Output(index), None) => self.producers.get(index).map(|&id| &self.steps[id]),
+            (Hole::Output(index), None) => self.outputs.producer(index).map(|id| &self.steps[id]),
             _ => None,
         }
     }
 
-    /// Each text that the step may read, worked out as far as it can be. Empty if it reads the terminal.
-    pub fn input(&self, _step: &Step) -> Vec<Text> {
-        Vec::new()
+    /// Each value that a variable may have in the step's shell. Empty if nothing sets it.
+    pub fn variable(&self, step: &Step, name: &str) -> Vec<Text> {
+        let values = step.variables.get(name).map_or(&[Value::Inherited][..], |variable| &variable.values);
+        let text = |value: &Value| match value {
+            Value::Inherited => step.variables.inherited(name, &self.context),
+            _ => value.scalar().cloned(),
+        };
+        values.iter().filter_map(text).collect()
     }
 
-    /// Each text that a file may hold when the step runs. Empty if it cannot be read.
-    pub fn file_text(&self, _step: &Step, _word: &str) -> Vec<Text> {
-        Vec::new()
-    }
-
-    /// Each value that a variable may have in the step's environment. Empty if nothing sets it.
-    pub fn variable(&self, _step: &Step, _name: &str) -> Vec<Text> {
-        Vec::new()
+    /// The hole for a variable that nothing sets.
+    pub(super) fn unset_hole(&mut self, name: &str) -> Text {
+        let index = self.unset.get(name).copied().unwrap_or(self.unset.len());
+        let Some(hole) = Hole::Unset(index).character() else { return Text::unknown() };
+        self.unset.entry(name.into()).or_insert(index);
+        hole.into()
     }
 
     /// Text for people: each hole is named for what it stands for.
     pub fn show(&self, text: &str) -> String {
         let name = |hole| match hole {
-            Hole::Unset(index) => self.unset.get(index).map(|name| format!("${name}")),
-            Hole::Output(index) => self.producers.get(index).map(|&id| format!("$({} …)", self.steps[id].call.program)),
+            Hole::Unset(index) => {
+                self.unset.iter().find(|(_, known)| **known == index).map(|(name, _)| format!("${name}"))
+            }
+            Hole::Output(index) => {
+                self.outputs.producer(index).map(|id| format!("$({} …)", self.steps[id].call.program))
+            }
+            Hole::AgentId => Some("$PPID".into()),
             Hole::Unknown => None,
         };
         fill_holes(text, |hole| Some(name(hole).unwrap_or_else(|| "…".into()))).into_owned()

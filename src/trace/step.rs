@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::overlay::{Overlay, Presence};
 use super::variables::Variables;
 use crate::programs::Invocation;
-use crate::schema::{Language, Place};
+use crate::schema::{Language, Place, Prints};
 use crate::text::{Arg, Text};
 use crate::world::{files, paths};
 
@@ -21,7 +21,7 @@ pub type StepId = usize;
 #[derive(Debug, Clone)]
 pub struct Step {
     pub id: StepId,
-    pub call: Invocation,
+    pub call: Rc<Invocation>,
     /// What it reads; for [`OVERWRITE`] and [`EDIT`], what is written.
     pub input: Input,
     /// A command that may run in several folders is one step for each.
@@ -32,6 +32,10 @@ pub struct Step {
     pub after: Option<StepId>,
     /// The latest step that has certainly failed when this one runs, as `a` in `a || b`.
     pub after_failure: Option<StepId>,
+    /// It stands in a branch or an open loop, or is one of several ways in which its command may go.
+    pub is_optional: bool,
+    /// Its error messages do not reach the call's output as they are.
+    pub errors_hidden: bool,
     /// For [`OVERWRITE`] and [`EDIT`]: the step that does the writing.
     pub writer: Option<StepId>,
     /// The program is one of the project's own scripts, so its content counts and its name does not.
@@ -63,6 +67,8 @@ pub struct Site {
     pub language: Language,
     /// The script file that the text comes from.
     pub file: Option<Text>,
+    /// The line of that file that holds the text, where the text's own lines are not the file's.
+    pub text_line: Option<u32>,
     /// What runs here may outlive the call.
     pub detached: bool,
 }
@@ -98,6 +104,11 @@ impl Site {
 }
 
 impl Step {
+    pub(super) fn prints(&self) -> Option<Prints> {
+        let mut entries = self.call.entries().rev();
+        entries.find_map(|entry| entry.prints.filter(|_| self.call.holds(&entry.prints_if) && !self.call.has("--help")))
+    }
+
     /// Where a word leads from the step's folder, with `..` and a last `/` left as written.
     pub fn path_as_written(&self, word: &str) -> String {
         paths::join(&self.folder, &self.site.slashed(word))

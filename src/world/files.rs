@@ -8,6 +8,12 @@ use super::paths;
 use crate::limits::FILE_BYTES;
 use crate::text::is_known;
 
+const AS_A_SHELL: glob::MatchOptions = glob::MatchOptions {
+    case_sensitive: !cfg!(windows),
+    require_literal_separator: true,
+    require_literal_leading_dot: true,
+};
+
 /// A path that is known and belongs to this system, so that it can be looked at.
 pub fn on_disk(path: &str) -> Option<&Path> {
     (is_known(path) && paths::is_absolute(path) && (cfg!(windows) || !paths::has_drive(path))).then(|| Path::new(path))
@@ -35,12 +41,17 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 
 /// The paths that an absolute glob matches, as a shell finds them: sorted, and hidden only if it says so.
 pub fn matching(pattern: &str) -> impl Iterator<Item = String> + use<> {
-    let options = glob::MatchOptions { case_sensitive: !cfg!(windows), ..glob::MatchOptions::new() };
-    let visible = glob::MatchOptions { require_literal_leading_dot: true, require_literal_separator: true, ..options };
+    // With the option for leading dots, the library's walk skips hidden files even for `.*`.
+    let options = glob::MatchOptions { require_literal_leading_dot: false, ..AS_A_SHELL };
     let last = glob::Pattern::new(paths::file_name(pattern)).ok();
     let found = on_disk(pattern).and_then(|_| glob::glob_with(pattern, options).ok()).into_iter().flatten();
     found.flatten().map(|path| paths::from_native(&path)).filter(move |path| {
         let name = paths::file_name(path);
-        !matches!(name, "." | "..") && last.as_ref().is_some_and(|last| last.matches_with(name, visible))
+        !matches!(name, "." | "..") && last.as_ref().is_some_and(|last| last.matches_with(name, AS_A_SHELL))
     })
+}
+
+/// Whether a glob would match this path if it existed.
+pub fn would_match(pattern: &str, path: &str) -> bool {
+    glob::Pattern::new(pattern.trim_end_matches('/')).is_ok_and(|pattern| pattern.matches_with(path, AS_A_SHELL))
 }

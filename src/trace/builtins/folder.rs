@@ -1,0 +1,75 @@
+//! `cd`, `pushd` and `popd`.
+
+use crate::schema::Prints;
+use crate::text::Text;
+use crate::trace::choices::Choices;
+use crate::trace::overlay::Presence;
+use crate::trace::state::{Outcome, State};
+use crate::trace::streams::resolved;
+use crate::trace::variables::{List, Value};
+use crate::trace::walker::{Frame, Walker};
+use crate::world::files;
+
+const STACK: &str = "folder stack";
+
+impl Walker<'_> {
+    /// Without a target, goes home.
+    pub(in crate::trace) fn change_folder(&mut self, target: Option<&Text>, frame: &Frame, state: State) -> Outcome {
+        let target = match target {
+            None => self.text_of("HOME", &state),
+            Some(back) if *back == "-" => self.text_of("OLDPWD", &state),
+            Some(target) => target.clone(),
+        };
+        let path = Text::from(resolved(&target, frame, &state));
+        let mut moved = State { folders: Choices::one(path.clone()), ..state.clone() };
+        if let Some(empty) = target.with_unset_empty().filter(|empty| empty.is_empty()) {
+            // `cd ""` succeeds and stays.
+            moved.folders = moved.folders.union(&Choices::one(resolved(&empty, frame, &state).into()));
+        }
+        self.assign_text("OLDPWD", state.folder().clone(), &mut moved);
+        moved.variables.put("PWD".into(), None);
+        // What follows `||` counts even where the folder is there, but then nothing is left in the old one.
+        let failed = if self.is_folder(&path, frame, &state) { moved.clone() } else { state };
+        Outcome { ok: Some(moved), failed: Some(failed) }
+    }
+
+    pub(in crate::trace) fn push_folder(&mut self, target: Option<&Text>, frame: &Frame, state: State) -> Outcome {
+        let below = self.folder_stack(&state);
+        let stack =
+            Value::List(List { items: [state.folder()].into_iter().chain(&*below).cloned().collect(), open: false });
+        let mut outcome = self.change_folder(Some(target.unwrap_or(&Text::unknown())), frame, state);
+        outcome.states().for_each(|state| self.assign(STACK, Choices::one(stack.clone()), state));
+        outcome
+    }
+
+    pub(in crate::trace) fn pop_folder(&mut self, mut state: State) -> Outcome {
+        let Some(stacks) = state.variables.get(STACK).map(|stack| stack.values.clone()) else {
+            return Outcome::failed(state);
+        };
+        state.folders = stacks.map(|stack| stack.scalar().unwrap_or(state.folder()).clone());
+        let popped = |stack: &Value| {
+            Value::List(List { items: stack.list().items.iter().skip(1).cloned().collect(), open: false })
+        };
+        self.assign(STACK, stacks.map(popped), &mut state);
+        Outcome::either(state)
+    }
+
+    fn folder_stack(&self, state: &State) -> std::rc::Rc<[Text]> {
+        let stack =
+            state.variables.get(STACK).map(|stack| &stack.values[0]).filter(|stack| self.trace.can_copy(stack.size()));
+        stack.map(Value::list).unwrap_or_default().items
+    }
+
+    fn is_folder(&self, path: &str, frame: &Frame, state: &State) -> bool {
+        let last_character = path.char_indices().next_back().map_or("", |(at, _)| &path[at..]);
+        let is_temporary =
+            self.trace.producer(last_character).is_some_and(|step| step.prints() == Some(Prints::TemporaryPath));
+        match state.overlay.presence(&frame.site.machine, path) {
+            Presence::Made => true,
+            Presence::Absent => false,
+            Presence::AsOnDisk => {
+                is_temporary || frame.site.machine.is_here() && files::on_disk(path).is_some_and(|path| path.is_dir())
+            }
+        }
+    }
+}

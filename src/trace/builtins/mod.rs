@@ -1,0 +1,237 @@
+//! The commands that change the shell itself. Their options are data like any program's.
+
+mod folder;
+mod read;
+mod test;
+
+use std::rc::Rc;
+
+use test::Brackets;
+pub(super) use test::assume_absent;
+
+use super::choices::{Choice, Choices};
+use super::scope::{ARGUMENTS, is_name};
+use super::state::{Options, Outcome, State};
+use super::step::StepId;
+use super::variables::{List, Value};
+use super::walker::{Frame, Walk, Walker};
+use crate::programs::Invocation;
+use crate::schema::Language;
+use crate::syntax::{Declaration, Word};
+use crate::text::{Arg, Text};
+
+type Builtin = fn(&mut Walker, &Invocation, &Frame, State) -> Walk;
+
+fn builtin(name: &str) -> Option<Builtin> {
+    Some(match name {
+        ":" | "true" => |_, _, _, state| Ok(Outcome::ok(state)),
+        "false" => |_, _, _, state| Ok(Outcome::failed(state)),
+        "test" => |walker, call, frame, state| walker.test(&call.words[1..], Brackets::Single, frame, state),
+        "[" => |walker, call, frame, state| {
+            walker.test(&call.words[1..(call.words.len() - 1).max(1)], Brackets::Single, frame, state)
+        },
+        "cd" => |walker, call, frame, state| {
+            Ok(walker.change_folder(first_path(call, frame, &state).as_ref(), frame, state))
+        },
+        "pushd" => {
+            |walker, call, frame, state| Ok(walker.push_folder(first_path(call, frame, &state).as_ref(), frame, state))
+        }
+        "popd" => |walker, _, _, state| Ok(walker.pop_folder(state)),
+        "read" => |walker, call, frame, state| Ok(walker.read(call, frame, state)),
+        "mapfile" | "readarray" => |walker, call, frame, state| Ok(walker.read_lines(call, frame, state)),
+        "exit" | "return" => |walker, call, _, state| Ok(walker.leave(call, state)),
+        "break" | "continue" => |walker, call, _, state| Ok(walker.jump(call, state)),
+        "set" => |walker, call, frame, state| Ok(walker.set(call, frame, state)),
+        "shift" => |walker, call, _, state| Ok(walker.shift(call, state)),
+        "unset" | "unalias" => |walker, call, _, state| Ok(walker.unset(call, state)),
+        "alias" => |walker, call, _, state| Ok(walker.alias(call, state)),
+        "trap" => |walker, call, frame, state| walker.trap(call, frame, state),
+        "getopts" => |walker, call, _, state| Ok(walker.getopts(call, state)),
+        "let" => |walker, call, _, mut state| {
+            let last =
+                call.words[1..].iter().map(|word| walker.evaluate(word, &mut state)).fold(None, |_, number| number);
+            Ok(Outcome::with_status(state, last.map(|number| number != 0)))
+        },
+        // Reached through `command` or a variable, so that the reader did not know it for a declaration.
+        "export" | "local" | "declare" | "typeset" | "readonly" => |walker, call, frame, state| {
+            let words = call.words.iter().map(|word| Word::quoted(&*word.text)).collect();
+            walker.declaration(&Declaration { words, assignments: Vec::new(), line: walker.line }, frame, state)
+        },
+        _ => return None,
+    })
+}
+
+impl Walker<'_> {
+    pub(super) fn run_builtin_or_program(&mut self, words: Vec<Arg>, frame: &Frame, state: State) -> Walk {
+        let Some(builtin) = builtin(&words[0]).filter(|_| frame.site.language == Language::Bash) else {
+            return self.run_program(words, frame, state);
+        };
+        let is_relative = matches!(&*words[0].text, "cd" | "pushd");
+        let mut run = |walker: &mut Self, words, state: State| {
+            let call = Rc::clone(&walker.record(walker.programs.read(words), frame, &state)?.call);
+            builtin(walker, &call, frame, state)
+        };
+        if is_relative { self.in_each_folder(words, state, &mut run) } else { run(self, words, state) }
+    }
+
+    /// What is left to do after a program that is also a built-in.
+    pub(super) fn finish_builtin(&mut self, id: StepId, mut outcome: Outcome) -> Outcome {
+        let call = Rc::clone(&self.trace.steps[id].call);
+        match (&*call.words[0].text, call.value("-v")) {
+            ("exec", _) if call.operands().len() > 0 => self.exit(std::mem::take(&mut outcome)),
+            ("printf", Some(name)) => {
+                let text = super::output::printf(&call.operands().cloned().collect::<Vec<_>>())
+                    .map_or_else(Text::unknown, Text::from);
+                outcome.states().for_each(|state| self.assign_text(name, text.clone(), state));
+            }
+            _ => {}
+        }
+        outcome
+    }
+
+    fn leave(&mut self, call: &Invocation, state: State) -> Outcome {
+        let code = call.words.get(1).and_then(|code| code.parse::<i64>().ok());
+        let outcome = Outcome::with_status(state, code.map(|code| code == 0));
+        match self.shell.calls.last_mut() {
+            Some(caller) if call.program == "return" => caller.returns.add(outcome),
+            None if call.program == "return" && !self.shell.return_exits => return outcome,
+            _ => self.exit(outcome),
+        }
+        Outcome::default()
+    }
+
+    fn jump(&mut self, call: &Invocation, state: State) -> Outcome {
+        let levels = call.words.get(1).and_then(|levels| levels.parse().ok()).unwrap_or(1_usize).max(1);
+        let target = self.shell.loops.len().saturating_sub(levels);
+        let Some(jumps) = self.shell.loops.get_mut(target) else { return Outcome::ok(state) };
+        if call.program == "break" { &mut jumps.breaks } else { &mut jumps.continues }.push(state);
+        Outcome::default()
+    }
+
+    fn set(&mut self, call: &Invocation, frame: &Frame, mut state: State) -> Outcome {
+        apply_options(call, &mut state.options);
+        if call.operands().len() > 0 || call.operands_before_dashes().is_some() {
+            let arguments = self.list_of(&call.pick("$@"), frame, &state);
+            self.assign(ARGUMENTS, Choices::one(Value::List(arguments)), &mut state);
+        }
+        Outcome::ok(state)
+    }
+
+    fn shift(&mut self, call: &Invocation, mut state: State) -> Outcome {
+        let count = call.words.get(1).map_or(Some(1), |count| count.parse::<usize>().ok());
+        let (old, mut statuses) = (self.values(ARGUMENTS, &state), Vec::new());
+        let shifted = old.map(|value| {
+            let list = value.list();
+            let placed = |&count: &usize| !list.open || list.items.iter().take(count).all(Text::is_known);
+            let count = count.filter(placed).filter(|_| self.trace.can_copy(value.size()));
+            statuses.push(count.map(|count| count <= list.items.len()));
+            match count {
+                Some(count) => {
+                    Value::List(List { items: list.items.get(count..).unwrap_or(&list.items).into(), ..list })
+                }
+                None => Value::unknown(),
+            }
+        });
+        self.assign(ARGUMENTS, shifted, &mut state);
+        Outcome::with_status(state, statuses[0].filter(|_| statuses.iter().all(|status| *status == statuses[0])))
+    }
+
+    fn unset(&mut self, call: &Invocation, mut state: State) -> Outcome {
+        for name in call.operands() {
+            match name.split_once('[') {
+                _ if call.has("-f") || call.program == "unalias" => state.functions.put(name.text.clone(), None),
+                Some((array, _)) => _ = state.variables.widen(&array.into()),
+                None => self.assign(name, Choices::one(Value::Unset), &mut state),
+            }
+        }
+        Outcome::ok(state)
+    }
+
+    fn alias(&mut self, call: &Invocation, mut state: State) -> Outcome {
+        for (name, text) in call.operands().filter_map(|word| word.split_once('=')) {
+            // Only an interactive shell, or one told to, expands aliases.
+            let plain = state.clone();
+            self.give_meaning(name, Value::Text(text.into()), &mut state);
+            state.functions.join(&plain.functions);
+        }
+        Outcome::ok(state)
+    }
+
+    fn trap(&mut self, call: &Invocation, frame: &Frame, mut state: State) -> Walk {
+        let operands = call.pick("$@");
+        let (action, signals) = match operands.as_slice() {
+            _ if !call.switches.is_empty() => return Ok(Outcome::ok(state)),
+            [action, signals @ ..] if !signals.is_empty() => {
+                (Some(&action.text).filter(|action| **action != "-"), signals)
+            }
+            signals => (None, signals),
+        };
+        for signal in signals {
+            state = self.set_trap(signal, action, frame, state)?;
+        }
+        Ok(Outcome::ok(state))
+    }
+
+    /// Follows one plain option at a time; anything else is unknown.
+    fn getopts(&mut self, call: &Invocation, mut state: State) -> Outcome {
+        let [_, letters, name, given @ ..] = call.words.as_slice() else { return Outcome::failed(state) };
+        let arguments =
+            self.values(ARGUMENTS, &state).only().map(Value::list).filter(|list| !list.open && given.is_empty());
+        let place = self.text_of("OPTIND", &state);
+        let index = if state.variables.get("OPTIND").is_none() || place.is_empty() {
+            Some(1)
+        } else {
+            place.parse::<usize>().ok()
+        };
+        let step = arguments.zip(index).and_then(|(list, index)| {
+            next_option(list.items.get(index.checked_sub(1)?..)?, letters).map(|next| (index, next))
+        });
+        let (values, succeeds) = match step {
+            Some((index, (letter, argument, taken))) => {
+                let found = letter != "";
+                ([if found { letter } else { "?".into() }, argument, (index + taken).to_string().into()], Some(found))
+            }
+            None => ([(); 3].map(|()| Text::unknown()), None),
+        };
+        for (name, value) in [&*name.text, "OPTARG", "OPTIND"].into_iter().zip(values).filter(|(name, _)| is_name(name))
+        {
+            self.assign_text(name, value, &mut state);
+        }
+        Outcome::with_status(state, succeeds)
+    }
+}
+
+/// The letter of the first option, empty if there is none; its argument; and how many words that takes.
+fn next_option(words: &[Text], letters: &str) -> Option<(Text, Text, usize)> {
+    let word = words.first().map_or(Some(""), Text::known)?;
+    let Some(option) = word.strip_prefix('-').filter(|option| !matches!(*option, "" | "-")) else {
+        return Some((Text::default(), Text::default(), usize::from(word == "--")));
+    };
+    let (letter, rest) = option.split_at_checked(1).filter(|(letter, _)| letters.contains(letter))?;
+    match (letters.contains(&format!("{letter}:")), rest) {
+        (false, "") => Some((letter.into(), Text::default(), 1)),
+        (false, _) => None,
+        (true, "") => Some((letter.into(), words.get(1)?.clone(), 2)),
+        (true, attached) => Some((letter.into(), attached.into(), 1)),
+    }
+}
+
+fn first_path(call: &Invocation, frame: &Frame, state: &State) -> Option<Text> {
+    let word = call.operands().next()?;
+    Some(super::expand::matched_names(word, state.folder(), &frame.site, &state.overlay).swap_remove(0).text)
+}
+
+/// The options of `set`, or of a shell's command line.
+pub(super) fn apply_options(call: &Invocation, options: &mut Options) {
+    for switch in &call.switches {
+        let (sign, letter) = switch.names.split_at(1);
+        let option = match switch.value.as_ref().map_or(letter, |name| name) {
+            "e" | "errexit" => &mut options.exit_on_failure,
+            "u" | "nounset" => &mut options.refuse_unset,
+            "a" | "allexport" => &mut options.export_all,
+            "pipefail" => &mut options.pipe_failure,
+            _ => continue,
+        };
+        *option = sign == "-";
+    }
+}

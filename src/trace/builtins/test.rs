@@ -1,0 +1,129 @@
+//! `test`, `[` and `[[`. Files and other facts of the machine may be either way, but each branch knows which.
+
+use crate::syntax::Word;
+use crate::text::{Arg, Hole};
+use crate::trace::choices::Choices;
+use crate::trace::expand::pattern_matches;
+use crate::trace::overlay::{self, Content, Presence};
+use crate::trace::state::{Outcome, State};
+use crate::trace::streams::resolved;
+use crate::trace::walker::{Frame, Walk, Walker};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Brackets {
+    Single,
+    Double,
+}
+
+impl Walker<'_> {
+    pub(in crate::trace) fn double_bracket_test(&mut self, words: &[Word], frame: &Frame, mut state: State) -> Walk {
+        self.maybe_empty.clear();
+        let ways = self.expand_unsplit(words, frame, &mut state)?;
+        self.each_way(ways, state, |walker, way, state| {
+            walker.test(&way.words, Brackets::Double, frame, way.narrow(state))
+        })
+    }
+
+    pub(super) fn test(&mut self, words: &[Arg], brackets: Brackets, frame: &Frame, state: State) -> Walk {
+        let [or, and] = if brackets == Brackets::Double { ["||", "&&"] } else { ["-o", "-a"] };
+        let test = |walker: &mut Self, words: &[Arg], state| {
+            walker.descend(|walker| walker.test(words, brackets, frame, state))
+        };
+        if let Some(at) = connective(words, or).or_else(|| connective(words, and)) {
+            // `a || b` is `!(!a && !b)`.
+            let flip = |outcome: Outcome| if words[at].text == or { outcome.negated() } else { outcome };
+            let left = flip(test(self, &words[..at], state)?);
+            let right =
+                left.ok.map(|state| test(self, &words[at + 1..], state)).transpose()?.map(flip).unwrap_or_default();
+            return Ok(flip(right.join(Outcome { ok: None, failed: left.failed }, &self.trace.steps)));
+        }
+        Ok(match words {
+            [] => Outcome::failed(state),
+            [text] => self.not_empty(text, state),
+            [left, operator, right] if is_comparison(operator) => self.compare(left, operator, right, brackets, state),
+            [not, rest @ ..] if not.text == "!" => test(self, rest, state)?.negated(),
+            [open, inner @ .., close] if open.text == "(" && close.text == ")" => test(self, inner, state)?,
+            [operator, text] if operator.text == "-n" => self.not_empty(text, state),
+            [operator, text] if operator.text == "-z" => self.not_empty(text, state).negated(),
+            [operator, path] => self.file_test(operator, path, frame, state),
+            _ => Outcome::either(state),
+        })
+    }
+
+    fn not_empty(&mut self, text: &Arg, state: State) -> Outcome {
+        let has_known_part = text.chars().any(|character| Hole::of(character).is_none());
+        let mut outcome = Outcome::with_status(state, (has_known_part || text.is_empty()).then_some(has_known_part));
+        outcome.ok.iter_mut().for_each(|state| self.assume_not_empty(text, state));
+        outcome
+    }
+
+    fn compare(&mut self, left: &Arg, operator: &str, right: &Arg, brackets: Brackets, mut state: State) -> Outcome {
+        if matches!(operator, "=" | "==" | "!=") {
+            let literal = Arg::from(right.text.clone());
+            let equal = match right.is_empty() {
+                true => self.not_empty(left, state).negated(),
+                false => Outcome::with_status(
+                    state,
+                    pattern_matches(if brackets == Brackets::Double { right } else { &literal }, left),
+                ),
+            };
+            return if operator == "!=" { equal.negated() } else { equal };
+        }
+        let mut number = |text: &Arg| match brackets {
+            Brackets::Double => self.evaluate(text, &mut state),
+            Brackets::Single => text.trim().parse::<i64>().ok(),
+        };
+        let order =
+            if operator.starts_with('-') { number(left).zip(number(right)).map(|(a, b)| a.cmp(&b)) } else { None };
+        let holds = order.and_then(|order| match operator {
+            "-eq" => Some(order.is_eq()),
+            "-ne" => Some(order.is_ne()),
+            "-lt" => Some(order.is_lt()),
+            "-le" => Some(order.is_le()),
+            "-gt" => Some(order.is_gt()),
+            "-ge" => Some(order.is_ge()),
+            _ => None,
+        });
+        Outcome::with_status(state, holds)
+    }
+
+    fn file_test(&mut self, operator: &str, path: &Arg, frame: &Frame, state: State) -> Outcome {
+        let mut outcome = Outcome::either(state);
+        outcome.ok.iter_mut().for_each(|state| self.assume_not_empty(path, state));
+        if matches!(operator, "-e" | "-f" | "-s") {
+            outcome.failed.iter_mut().for_each(|state| assume_absent(path, frame, state));
+        }
+        outcome
+    }
+}
+
+/// Notes that a test has found no file there.
+pub(in crate::trace) fn assume_absent(word: &str, frame: &Frame, state: &mut State) {
+    for folder in state.folders.clone().iter() {
+        let path = resolved(word, frame, &State { folders: Choices::one(folder.clone()), ..state.clone() });
+        if state.overlay.presence(&frame.site.machine, &path) == Presence::AsOnDisk {
+            state.overlay.set(overlay::key(&frame.site.machine, &path).as_ref().into(), Choices::one(Content::Absent));
+        }
+    }
+}
+
+fn is_comparison(word: &str) -> bool {
+    matches!(
+        word,
+        "=" | "==" | "!=" | "=~" | "<" | ">" | "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge" | "-nt" | "-ot" | "-ef"
+    )
+}
+
+/// Where the connective first stands between two tests, outside brackets.
+fn connective(words: &[Arg], connective: &str) -> Option<usize> {
+    let mut depth = 0;
+    (0..words.len().saturating_sub(1)).find(|&at| {
+        let is_operand = at > 0 && is_comparison(&words[at - 1]) || is_comparison(&words[at + 1]);
+        match &*words[at].text {
+            _ if is_operand => false,
+            "(" => (depth += 1, false).1,
+            ")" => (depth -= 1, false).1,
+            word => at > 0 && depth == 0 && word == connective,
+        }
+    })
+}

@@ -1,0 +1,138 @@
+//! What a step does to files, as its program's data says.
+
+use std::rc::Rc;
+
+use super::choices::Choices;
+use super::overlay::{self, Content};
+use super::state::{Outcome, State};
+use super::step::{EDIT, Input, Machine, OVERWRITE, StepId};
+use super::streams::{file_input, is_stream, resolved};
+use super::walker::{Frame, Walk, Walker};
+use crate::programs::{Invocation, STDIN};
+use crate::schema::{Place, Program};
+use crate::text::{Arg, Text};
+use crate::world::{files, paths};
+
+impl Walker<'_> {
+    /// `before` is the state in which the step starts.
+    pub(super) fn change_files(
+        &mut self,
+        id: StepId,
+        frame: &Frame,
+        before: &State,
+        outcome: &mut Outcome,
+    ) -> Walk<()> {
+        let call = Rc::clone(&self.trace.steps[id].call);
+        let changes = |entry: &&Program| {
+            [&entry.writes, &entry.edits, &entry.removes, &entry.makes].iter().any(|template| !template.is_empty())
+        };
+        let key = |word: &Arg| Text::from(&*overlay::key(&frame.site.machine, &resolved(word, frame, before)));
+        for entry in call.entries().filter(changes).filter(|_| !call.is_inert()) {
+            let unknown = frame.reading(Input::text(Text::unknown()));
+            for target in call.pick(&entry.edits) {
+                self.write(EDIT, &[target], Some(id), &unknown, before, outcome)?;
+            }
+            let how = if !entry.appends_if.is_empty() && call.holds(&entry.appends_if) { EDIT } else { OVERWRITE };
+            for (target, input) in written(&call, entry, frame, before) {
+                self.write(how, &[target], Some(id), &frame.reading(input), before, outcome)?;
+            }
+            // Only what is named exactly is certainly gone.
+            for gone in call.pick(&entry.removes).iter().filter(|word| word.glob.is_none() && !word.is_empty()) {
+                outcome.ok.iter_mut().for_each(|state| state.overlay.remove(&key(gone)));
+            }
+            for folder in call.pick(&entry.makes) {
+                outcome.states().for_each(|state| state.overlay.set(key(&folder), Choices::one(Content::Folder)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Records that the frame's input is written to one of the targets, and lays it over that file.
+    pub(super) fn write(
+        &mut self,
+        how: &str,
+        targets: &[Arg],
+        writer: Option<StepId>,
+        frame: &Frame,
+        before: &State,
+        outcome: &mut Outcome,
+    ) -> Walk<()> {
+        let mut before = before.clone();
+        for folder in before.folders.clone().iter() {
+            before.folders = Choices::one(folder.clone());
+            for target in targets.iter().filter(|target| !is_stream(target, frame)) {
+                let (frame, target) = on_its_machine(target, writer.is_some_and(|id| self.reaches_hosts(id)), frame);
+                let step = self.record(self.programs.read(vec![how.into(), target.clone()]), &frame, &before)?;
+                step.writer = writer;
+                let (id, path) = (step.id, step.path(&target));
+                let texts = match &frame.input.input {
+                    Input::Text(texts) => Rc::clone(texts),
+                    _ => [self.trace.output_line(id)?].into(),
+                };
+                let key = Text::from(&*overlay::key(&frame.site.machine, &path));
+                for state in outcome.states() {
+                    if how == EDIT {
+                        self.append(&key, &texts, state);
+                    } else {
+                        state.overlay.set(key.clone(), texts.iter().cloned().map(Content::Text).collect());
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn reaches_hosts(&self, id: StepId) -> bool {
+        self.trace.steps[id].call.entries().any(|entry| entry.reaches_hosts)
+    }
+}
+
+/// Each file that the program writes, with what it gets.
+fn written(call: &Invocation, entry: &Program, frame: &Frame, state: &State) -> Vec<(Arg, Input)> {
+    let (targets, sources) = (call.pick(&entry.writes), call.pick(&entry.copies));
+    let mut written = Vec::new();
+    for target in targets {
+        if sources.is_empty() {
+            written.push((target, content(call, &entry.content, frame)));
+            continue;
+        }
+        let path = resolved(&target, frame, state);
+        let is_folder = sources.len() > 1
+            || target.ends_with(['/', '\\', ':'])
+            || state
+                .overlay
+                .get(&overlay::key(&frame.site.machine, &path))
+                .is_some_and(|contents| contents.contains(&Content::Folder))
+            || frame.site.machine.is_here() && files::on_disk(&path).is_some_and(|path| path.is_dir());
+        written.extend(sources.iter().map(|source| {
+            let slash = if target.ends_with(['/', ':']) { "" } else { "/" };
+            let inside = || format!("{}{slash}{}", target.text, paths::file_name(&frame.site.slashed(source))).into();
+            (if is_folder { inside() } else { target.clone() }, file_input(source, frame, state))
+        }));
+    }
+    written
+}
+
+fn content(call: &Invocation, template: &str, frame: &Frame) -> Input {
+    let lines = call.pick(template);
+    if !lines.is_empty() {
+        Input::text(lines.iter().flat_map(|line| [&*line.text, "\n"]).collect::<String>())
+    } else if template.contains(STDIN) {
+        frame.input.input.clone()
+    } else {
+        Input::text(Text::unknown())
+    }
+}
+
+/// To `scp` and its kin, `host:path` is a path on that host.
+fn on_its_machine(target: &Arg, reaches_hosts: bool, frame: &Frame) -> (Frame, Arg) {
+    match target.split_once(':').filter(|(host, _)| reaches_hosts && host.len() > 1 && !host.contains('/')) {
+        Some((host, path)) => {
+            let machine = Rc::new(Machine { place: Place::Remote, name: host.into(), ..Machine::default() });
+            let home = super::variables::remote_home();
+            let path = paths::join(&home, path.strip_prefix("~/").unwrap_or(path));
+            (frame.inside(host, None, |site| site.machine = machine), path.into())
+        }
+        None => (frame.clone(), target.clone()),
+    }
+}

@@ -1,0 +1,127 @@
+//! Shell patterns: against text, and against the names of files.
+
+use std::collections::BTreeSet;
+
+use glob::Pattern;
+
+use crate::text::{Arg, Hole, Text, is_known};
+use crate::trace::overlay::{Overlay, Presence};
+use crate::trace::step::Site;
+use crate::world::{files, paths};
+
+/// Further matches of one glob are unknown.
+const MAX_MATCHES: usize = 1000;
+
+const CLASSES: [(&str, &str); 8] = [
+    ("[:alnum:]", "a-zA-Z0-9"),
+    ("[:alpha:]", "a-zA-Z"),
+    ("[:blank:]", " \t"),
+    ("[:digit:]", "0-9"),
+    ("[:lower:]", "a-z"),
+    ("[:space:]", " \t\n\r"),
+    ("[:upper:]", "A-Z"),
+    ("[:xdigit:]", "0-9a-fA-F"),
+];
+
+/// The word as a [`Pattern`], if any of the characters at the `live` offsets makes it one.
+pub fn glob_of(text: &str, live: &[usize]) -> Option<Text> {
+    let (mut glob, mut done) = (String::new(), 0);
+    let mut no_bracket_closes = false;
+    for (index, &at) in live.iter().enumerate() {
+        let (start, end, piece) = match text.as_bytes()[at] {
+            _ if at < done => continue,
+            b'*' => (at, at + 1, "*".to_owned()),
+            b'?' => (at, at + 1, "?".to_owned()),
+            b'[' if !no_bracket_closes => {
+                let Some(end) = bracket_end(text, at, &live[index..]) else {
+                    no_bracket_closes = true;
+                    continue;
+                };
+                let set =
+                    CLASSES.iter().fold(text[at + 1..end].to_owned(), |set, (name, class)| set.replace(name, class));
+                (at, end + 1, set.strip_prefix('^').map_or_else(|| format!("[{set}]"), |set| format!("[!{set}]")))
+            }
+            // An extended pattern such as `!(a|b)` may match anything.
+            b'(' if text[..at].ends_with(['!', '@', '+', '*', '?']) => {
+                ((at - 1).max(done), text[at..].find(')').map_or(text.len(), |end| at + end + 1), "*".to_owned())
+            }
+            _ => continue,
+        };
+        glob.push_str(&Pattern::escape(&text[done..start]));
+        if !(piece == "*" && glob.ends_with('*')) {
+            glob.push_str(&piece);
+        }
+        done = end;
+    }
+    (done > 0).then(|| (glob + &Pattern::escape(&text[done..])).into())
+}
+
+fn bracket_end(text: &str, open: usize, live: &[usize]) -> Option<usize> {
+    let first_member = open + 1 + usize::from(text[open + 1..].starts_with(['!', '^']));
+    let ends_class = |at: usize| CLASSES.iter().any(|(name, _)| text[open + 1..=at].ends_with(name));
+    live.iter().copied().find(|&at| text.as_bytes()[at] == b']' && at > first_member && !ends_class(at))
+}
+
+/// The pattern ready for matching, if it is known exactly.
+pub fn compiled(pattern: &Arg) -> Option<Pattern> {
+    let is_extended = pattern.glob.as_ref().is_some_and(|glob| pattern.contains('(') && !glob.contains('('));
+    let glob = pattern.glob.as_deref().map_or_else(|| Pattern::escape(pattern), str::to_owned);
+    Pattern::new(&glob).ok().filter(|_| pattern.is_known() && !is_extended)
+}
+
+/// Whether a `case` pattern matches; `None` if that depends on what is not known.
+pub fn pattern_matches(pattern: &Arg, text: &Text) -> Option<bool> {
+    match pattern.glob.as_deref() {
+        Some("*") if pattern.text == "*" => Some(true),
+        None if pattern.is_known() && text.is_known() => Some(pattern.text == *text),
+        None => could_equal(&pattern.text, text).then_some(()).map_or(Some(false), |()| None),
+        Some(_) => Some(compiled(pattern)?.matches(text.known()?)),
+    }
+}
+
+/// Whether the known starts and ends of two texts let them be the same.
+fn could_equal(one: &str, other: &str) -> bool {
+    let is_known = |character: &char| Hole::of(*character).is_none();
+    let starts_agree = one.chars().take_while(is_known).zip(other.chars().take_while(is_known)).all(|(a, b)| a == b);
+    let ends_agree =
+        one.chars().rev().take_while(is_known).zip(other.chars().rev().take_while(is_known)).all(|(a, b)| a == b);
+    let too_long = |partial: &str, whole: &str| {
+        crate::text::is_known(whole) && partial.chars().filter(is_known).count() > whole.chars().count()
+    };
+    starts_agree && ends_agree && !too_long(one, other) && !too_long(other, one)
+}
+
+/// The words that the shell makes of one: a glob's matches, as written from `folder`, or else the word itself.
+pub fn matched_names(word: &Arg, folder: &str, site: &Site, overlay: &Overlay) -> Vec<Arg> {
+    let Some(glob) = &word.glob else { return vec![word.clone()] };
+    let fixed = word.find(['*', '?', '[', '(']).and_then(|first| word[..first].rfind('/')).map_or(0, |slash| slash + 1);
+    let (prefix, base) = (&word[..fixed], paths::resolve(folder, &word[..fixed]));
+    let unseen = || Arg { may_split: true, ..format!("{prefix}{}", Hole::UNKNOWN).into() };
+    let Some(rest) = glob.strip_prefix(&Pattern::escape(prefix)).filter(|rest| is_known(rest)) else {
+        return vec![unseen()];
+    };
+    if !site.machine.is_here() || files::on_disk(&base).is_none() {
+        return vec![unseen()];
+    }
+    let base = base.trim_end_matches('/');
+    let pattern = format!("{}/{rest}", Pattern::escape(base));
+    let on_disk: Vec<String> = files::matching(&pattern).take(MAX_MATCHES).collect();
+    let more = (on_disk.len() == MAX_MATCHES).then(unseen);
+    let made = overlay
+        .inside(base)
+        .take(MAX_MATCHES)
+        .filter(|path| files::would_match(&pattern, path))
+        .map(|path| path.to_string());
+    let found: BTreeSet<String> = on_disk
+        .into_iter()
+        .chain(made)
+        .filter(|path| overlay.presence(&site.machine, path) != Presence::Absent)
+        .collect();
+    if found.is_empty() {
+        return vec![word.text.clone().into()];
+    }
+    let slash = if word.ends_with('/') { "/" } else { "" };
+    let as_written =
+        |path: &String| Some(format!("{prefix}{}{slash}", path.get(base.len() + 1..)?.trim_end_matches('/')).into());
+    found.iter().filter_map(as_written).chain(more).collect()
+}

@@ -1,0 +1,194 @@
+//! Launchers that build commands out of a list: xargs, parallel, find, and typed keys.
+
+use super::{Launch, joined};
+use crate::programs::Invocation;
+use crate::text::{Arg, Text};
+use crate::trace::expand::matched_names;
+use crate::trace::output::unescaped;
+use crate::trace::state::{Outcome, State};
+use crate::trace::step::Input;
+use crate::trace::walker::{Frame, Walk, Walker};
+
+/// Further combinations of parallel's lists are unknown.
+const COMBINATIONS: usize = 1000;
+const PLACEHOLDER: &str = "{}";
+
+impl Walker<'_> {
+    /// `env -S 'a b' c`.
+    pub(super) fn split_command(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
+        let Some(split) = shlex::split(&joined(&launch.call.pick(&launch.runs.script))) else { return Ok(None) };
+        let words = [launch.call.words[0].clone()].into_iter().chain(split.into_iter().map(Arg::from));
+        // The text may hold more of the program's own options.
+        self.run_program(words.chain(launch.call.pick(&launch.runs.command)).collect(), launch.frame, state.clone())
+            .map(Some)
+    }
+
+    pub(super) fn xargs(&mut self, launch: &Launch, state: &State) -> Walk {
+        let command = launch.call.pick(&launch.runs.command);
+        let texts = self.list_input(launch);
+        self.inside(launch, state, |walker, frame, state| {
+            let frame = &frame.reading(Input::text(""));
+            walker.each_way(texts, state, |walker, text, state| {
+                let commands = xargs_commands(launch.call, &command, &text);
+                let unknown = xargs_commands(launch.call, &command, &Text::unknown());
+                walker.within_budget(commands, unknown, state, |walker, words, state| {
+                    walker.run_program(words, frame, state)
+                })
+            })
+        })
+    }
+
+    pub(super) fn parallel(&mut self, launch: &Launch, state: &State) -> Walk {
+        let words = launch.call.pick(&launch.runs.script);
+        let mut sections = words.split(|word| word.starts_with(":::"));
+        let command = joined(sections.next().unwrap_or_default());
+        let step = &self.trace.steps[launch.id];
+        let names = |word| matched_names(word, &step.folder, &step.site, &step.overlay);
+        let mut lists: Vec<Vec<Text>> =
+            sections.map(|words| words.iter().flat_map(names).map(|word| word.text).collect()).collect();
+        if lists.is_empty() {
+            lists.push(self.list_input(launch).iter().flat_map(|text| text.lines()).map(Text::from).collect());
+        }
+        let combinations = lists.iter().fold(vec![Vec::new()], |starts: Vec<Vec<Text>>, list| {
+            let list = if starts.len() * list.len() <= COMBINATIONS { list } else { &vec![Text::unknown()] };
+            starts
+                .iter()
+                .flat_map(|start| list.iter().map(move |item| [&start[..], std::slice::from_ref(item)].concat()))
+                .collect()
+        });
+        let jobs = combinations.iter().map(|items| parallel_job(&command, items));
+        let unknown = parallel_job(&command, &vec![Text::unknown(); lists.len()]);
+        self.inside(launch, state, |walker, frame, state| {
+            walker.within_budget(jobs, [unknown], state, |walker, job, state| walker.in_new_shell(&job, frame, state))
+        })
+    }
+
+    pub(super) fn find(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
+        let starts_command = |word: &Arg| matches!(&*word.text, "-exec" | "-execdir" | "-ok" | "-okdir");
+        let (mut commands, mut rest) = (Vec::new(), launch.call.words.as_slice());
+        while let Some(start) = rest.iter().position(starts_command) {
+            rest = &rest[start + 1..];
+            let ends = |at: &usize| {
+                rest[*at].text == ";" || *at > 0 && rest[*at].text == "+" && rest[at - 1].text == PLACEHOLDER
+            };
+            let command;
+            (command, rest) = rest.split_at((0..rest.len()).find(ends).unwrap_or(rest.len()));
+            commands.extend((!command.is_empty()).then_some(command));
+        }
+        if commands.is_empty() {
+            return Ok(None);
+        }
+        let found = Text::from(self.trace.output_hole(launch.id)?);
+        let outcome = self.inside(launch, state, |walker, frame, state| {
+            walker.in_turn(commands, state, |walker, command, state| {
+                walker.run_program(filled(command, PLACEHOLDER, &found), frame, state)
+            })
+        })?;
+        self.opaque(launch.id, launch.frame, self.merged_or(outcome, state)).map(Some)
+    }
+
+    /// Only lines that are entered run.
+    pub(super) fn keys(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
+        let mut typed = String::new();
+        for key in launch.call.pick(&launch.runs.script) {
+            match &*key.to_ascii_lowercase() {
+                "enter" | "kpenter" | "c-m" | "c-j" => typed.push('\n'),
+                "space" => typed.push(' '),
+                "c-c" | "c-u" => typed.truncate(typed.rfind('\n').map_or(0, |end| end + 1)),
+                _ => typed.push_str(&unescaped(&key).replace("^M", "\n").replace('\r', "\n")),
+            }
+        }
+        self.scripts(launch, Vec::from_iter(typed.rsplit_once('\n').map(|(entered, _)| entered.into())), state)
+    }
+
+    /// Each text that the list may be read from.
+    fn list_input(&self, launch: &Launch) -> Vec<Text> {
+        let step = &self.trace.steps[launch.id];
+        let texts = launch
+            .call
+            .value("--arg-file")
+            .map_or_else(|| self.trace.input(step), |file| self.trace.file_text(step, file));
+        if texts.is_empty() { vec![Text::unknown()] } else { texts }
+    }
+
+    /// Runs each job in turn; where the budget ends, those in `unknown` stand for the rest.
+    fn within_budget<T>(
+        &mut self,
+        jobs: impl IntoIterator<Item = T>,
+        unknown: impl IntoIterator<Item = T>,
+        mut state: State,
+        mut run: impl FnMut(&mut Self, T, State) -> Walk,
+    ) -> Walk {
+        for (index, job) in jobs.into_iter().enumerate() {
+            if index > 0 && !self.budget.allows_repeat() {
+                return self.repeat(true, |walker| walker.in_turn(unknown, state, run));
+            }
+            let outcome = self.repeat(index > 0, |walker| run(walker, job, state.clone()))?;
+            state = self.merged_or(outcome, &state);
+        }
+        Ok(Outcome::either(state))
+    }
+
+    fn in_new_shell(&mut self, text: &Text, frame: &Frame, state: State) -> Walk {
+        self.subshell(frame, state, |walker, mut state| {
+            walker.start_process(None, &[], frame, &mut state);
+            walker.hand_over(text, frame, state)
+        })
+    }
+}
+
+fn xargs_commands<'a>(call: &Invocation, command: &'a [Arg], input: &str) -> Box<dyn Iterator<Item = Vec<Arg>> + 'a> {
+    let placeholder = call.value("-I").map(|text| text.text.clone()).or_else(|| {
+        call.has("-i").then(|| call.value("-i").map_or_else(|| PLACEHOLDER.into(), |text| text.text.clone()))
+    });
+    let delimiter =
+        if call.has("--null") { Some("\0".to_owned()) } else { call.value("--delimiter").map(|text| unescaped(text)) };
+    let words_of =
+        |line: &str| shlex::split(line).unwrap_or_else(|| line.split_whitespace().map(str::to_owned).collect());
+    let lines: Vec<Vec<String>> = match (&delimiter, &placeholder) {
+        (Some(delimiter), _) => input.split_terminator(delimiter.as_str()).map(|item| vec![item.to_owned()]).collect(),
+        (None, Some(_)) => {
+            input.lines().map(|line| vec![words_of(line).join(" ")]).filter(|line| !line[0].is_empty()).collect()
+        }
+        (None, None) => input.lines().map(words_of).filter(|line| !line.is_empty()).collect(),
+    };
+    let item = |text: String| Arg { may_split: !crate::text::is_known(&text), ..text.trim_end_matches('\n').into() };
+    if let Some(placeholder) = placeholder {
+        return Box::new(lines.into_iter().flatten().map(move |text| filled(command, &placeholder, &item(text))));
+    }
+    let count = |option| call.value(option).and_then(|count| count.parse::<usize>().ok()).filter(|&count| count > 0);
+    let mut batches: Vec<Vec<String>> = match count("-L") {
+        Some(count) => lines.chunks(count).map(<[_]>::concat).collect(),
+        None => lines.concat().chunks(count("-n").unwrap_or(usize::MAX)).map(<[_]>::to_vec).collect(),
+    };
+    if batches.is_empty() && !call.has("--no-run-if-empty") {
+        batches.push(Vec::new());
+    }
+    Box::new(batches.into_iter().map(move |batch| command.iter().cloned().chain(batch.into_iter().map(item)).collect()))
+}
+
+fn filled(command: &[Arg], placeholder: &str, item: &str) -> Vec<Arg> {
+    let fill = |word: &Arg| {
+        if word.contains(placeholder) && !placeholder.is_empty() {
+            word.replace(placeholder, item).into()
+        } else {
+            word.clone()
+        }
+    };
+    command.iter().map(fill).collect()
+}
+
+/// Without a command, the items are the commands.
+fn parallel_job(command: &str, items: &[Text]) -> Text {
+    let quoted: Vec<_> = items.iter().map(|item| shlex::try_quote(item).unwrap_or_default()).collect();
+    let numbered = quoted
+        .iter()
+        .zip(1..)
+        .fold(command.to_owned(), |job, (item, number)| job.replace(&format!("{{{number}}}"), item));
+    match numbered.replace(PLACEHOLDER, &quoted.join(" ")) {
+        _ if command.is_empty() => items.iter().map(|item| &**item).collect::<Vec<_>>().join(" "),
+        job if job == command => format!("{command} {}", quoted.join(" ")),
+        job => job,
+    }
+    .into()
+}

@@ -1,0 +1,290 @@
+//! Running a program, and following it to whatever it runs in turn.
+
+mod lists;
+mod scripts;
+mod tasks;
+
+use std::rc::Rc;
+
+use super::builtins::apply_options;
+use super::choices::Choices;
+use super::scope::ARGUMENTS;
+use super::state::{Options, Outcome, State};
+use super::step::{Input, Machine, StepId};
+use super::streams::resolved;
+use super::variables::{Value, Variables, remote_home};
+use super::walker::{Frame, Walk, Walker};
+use crate::programs::{Invocation, STDIN};
+use crate::schema::{Launcher, Place, Prints, Runs};
+use crate::text::{Arg, Text};
+
+/// A step that runs something, and the entry of its data that says how.
+pub(super) struct Launch<'l> {
+    pub id: StepId,
+    pub call: &'l Invocation,
+    pub runs: &'l Runs,
+    pub frame: &'l Frame,
+}
+
+impl Walker<'_> {
+    pub(super) fn run_program(&mut self, words: Vec<Arg>, frame: &Frame, state: State) -> Walk {
+        self.descend(|walker| {
+            walker.in_each_folder(words, state, &mut |walker, words, state| walker.run_here(words, frame, state))
+        })
+    }
+
+    /// Runs the words once for each folder that the shell may be in.
+    pub(super) fn in_each_folder(
+        &mut self,
+        words: Vec<Arg>,
+        state: State,
+        run: &mut dyn FnMut(&mut Self, Vec<Arg>, State) -> Walk,
+    ) -> Walk {
+        if state.folders.len() == 1 {
+            return run(self, words, state);
+        }
+        // Later steps run in the same folder as this one did, so to them it has succeeded in each.
+        let (folders, mut after) = (state.folders.clone(), state.after);
+        let mut outcome = self.each_way(folders.iter().rev(), state, |walker, folder, state| {
+            let outcome = run(walker, words.clone(), State { folders: Choices::one(folder.clone()), after, ..state })?;
+            after = outcome.ok.as_ref().map_or(after, |state| state.after);
+            Ok(outcome)
+        })?;
+        outcome.ok.iter_mut().for_each(|state| state.after = after);
+        Ok(outcome)
+    }
+
+    fn run_here(&mut self, words: Vec<Arg>, frame: &Frame, state: State) -> Walk {
+        let call = self.programs.read(words);
+        if let Some(commands) = separate_commands(&call) {
+            return self.in_turn(commands, state, |walker, words, state| walker.run_program(words, frame, state));
+        }
+        let id = self.record(call, frame, &state)?.id;
+        let mut outcome = match self.follow(id, frame, &state)? {
+            Some(outcome) => outcome,
+            None => self.opaque(id, frame, state.clone())?,
+        };
+        self.change_files(id, frame, &state, &mut outcome)?;
+        Ok(self.finish_builtin(id, outcome))
+    }
+
+    /// The outcome of a step that runs nothing known.
+    pub(super) fn opaque(&mut self, id: StepId, frame: &Frame, mut state: State) -> Walk {
+        let prints = self.trace.steps[id].prints();
+        if frame.output.is_some() && prints != Some(Prints::Nothing) {
+            let line = self.trace.output_line(id)?;
+            self.print(frame.output.as_ref(), line, &mut state);
+        }
+        let failed = State { after_failure: Some(id), ..state.clone() };
+        Ok(Outcome { ok: Some(State { after: Some(id), ..state }), failed: Some(failed) })
+    }
+
+    /// `None` if the step runs nothing that can be seen.
+    fn follow(&mut self, id: StepId, frame: &Frame, state: &State) -> Walk<Option<Outcome>> {
+        let call = Rc::clone(&self.trace.steps[id].call);
+        if let Some(outcome) = self.program_file(id, frame, state)? {
+            return Ok(Some(outcome));
+        }
+        let entries = call.entries().rev().flat_map(|entry| &entry.runs);
+        for runs in entries.filter(|runs| call.holds(&runs.pattern) && !call.is_inert()) {
+            if runs.launcher.is_none()
+                && [&runs.command, &runs.script, &runs.file].iter().all(|template| template.is_empty())
+            {
+                break;
+            }
+            if !runs.needs.is_empty() && call.pick(&runs.needs).is_empty() {
+                continue;
+            }
+            if let Some(outcome) = self.launch(&Launch { id, call: &call, runs, frame }, state)? {
+                return Ok(Some(outcome));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `None` if this entry of the data does not fit.
+    fn launch(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
+        let Launch { call, runs, .. } = *launch;
+        match runs.launcher {
+            Some(Launcher::Split) => return self.split_command(launch, state),
+            Some(Launcher::Xargs) => return self.xargs(launch, state).map(Some),
+            Some(Launcher::Parallel) => return self.parallel(launch, state).map(Some),
+            Some(Launcher::Find) => return self.find(launch, state),
+            Some(Launcher::Keys) => return self.keys(launch, state),
+            Some(Launcher::PackageScript) => return self.package_script(launch, state),
+            Some(Launcher::Make) => return self.make(launch, state),
+            Some(Launcher::Powershell | Launcher::Cmd) => return Ok(None),
+            None => {}
+        }
+        if !runs.command.is_empty() {
+            return self.wrapped_command(launch, call.pick(&runs.command), state);
+        }
+        if !runs.file.is_empty() {
+            return self.script_file(launch, state);
+        }
+        if runs.script == STDIN {
+            let texts = self.trace.read_input(&launch.frame.input.input, &state.overlay);
+            // The shell uses its input up, so its commands do not read their own text.
+            return self.scripts(&Launch { frame: &launch.frame.reading(Input::text("")), ..*launch }, texts, state);
+        }
+        let words = call.pick(&runs.script);
+        self.scripts(launch, Vec::from_iter((!words.is_empty()).then(|| joined(&words))), state)
+    }
+
+    pub(super) fn wrapped_command(
+        &mut self,
+        launch: &Launch,
+        mut words: Vec<Arg>,
+        state: &State,
+    ) -> Walk<Option<Outcome>> {
+        let is_assignment =
+            |word: &&Arg| launch.runs.assignments && word.split_once('=').is_some_and(|(name, _)| !name.contains('/'));
+        let assignments: Vec<Arg> = words.drain(..words.iter().take_while(is_assignment).count()).collect();
+        if words.is_empty() {
+            return Ok(None);
+        }
+        let outcome = self.inside(launch, state, |walker, frame, mut state| {
+            assignments.iter().for_each(|word| _ = walker.export_word(word, &mut state));
+            if launch.runs.same_shell {
+                walker.run_builtin_or_program(words, frame, state)
+            } else {
+                walker.run_program(words, frame, state)
+            }
+        });
+        outcome.map(Some)
+    }
+
+    /// Hands one of the texts to the program's shell.
+    pub(super) fn scripts(&mut self, launch: &Launch, texts: Vec<Text>, state: &State) -> Walk<Option<Outcome>> {
+        if texts.is_empty() {
+            return Ok(None);
+        }
+        let outcome = self.inside(launch, state, |walker, frame, mut state| {
+            if !launch.runs.same_shell {
+                walker.start_shell(launch, frame, &mut state);
+            }
+            walker.each_way(texts, state, |walker, text, state| walker.hand_over(&text, frame, state))
+        });
+        outcome.map(Some)
+    }
+
+    /// Walks what the step runs: on its machine, in its folder, and in a process of its own unless the data says not.
+    pub(super) fn inside(
+        &mut self,
+        launch: &Launch,
+        state: &State,
+        body: impl FnOnce(&mut Self, &Frame, State) -> Walk,
+    ) -> Walk {
+        let Launch { id, call, runs, frame } = *launch;
+        let name = call.pick(&runs.machine).pop().map(|name| name.text);
+        let frame = &frame.inside(label(launch, name.as_ref()), Some(id), |site| {
+            site.detached |= runs.detached;
+            if !(runs.script.is_empty() && runs.file.is_empty()) {
+                site.language = runs.language;
+            }
+            if runs.place != Place::Here {
+                site.machine = Rc::new(machine(launch, name, &site.machine));
+            }
+        });
+        if runs.same_shell {
+            return body(self, frame, state.clone());
+        }
+        let mut outcome = self.subshell(frame, state.clone(), |walker, mut state| {
+            if runs.place != Place::Here {
+                state.variables = Variables::elsewhere();
+                state.folders = Choices::one(if runs.place == Place::Remote { remote_home() } else { Text::unknown() });
+            }
+            for folder in call.pick(&runs.folder) {
+                state.folders = Choices::one(resolved(&folder, frame, &state).into());
+            }
+            call.pick(&runs.sets).iter().for_each(|word| _ = walker.export_word(word, &mut state));
+            body(walker, frame, state)
+        })?;
+        // Whatever it runs, the program may fail by itself, or succeed before that has ended.
+        if runs.detached {
+            outcome = Outcome::either(State { after: state.after, ..self.merged_or(outcome, state) });
+        } else if !runs.shell_options && outcome.status().is_some() {
+            outcome = Outcome::either(self.merged_or(outcome, state));
+        }
+        Ok(outcome)
+    }
+
+    /// Makes the state that of a new shell, which has only what was exported.
+    pub(super) fn start_shell(&mut self, launch: &Launch, frame: &Frame, state: &mut State) {
+        let Launch { call, runs, .. } = *launch;
+        self.start_process(call.pick(&runs.script_name).first(), &call.pick(&runs.arguments), frame, state);
+        if runs.shell_options {
+            apply_options(call, &mut state.options);
+        }
+    }
+
+    pub(super) fn start_process(&mut self, name: Option<&Arg>, arguments: &[Arg], frame: &Frame, state: &mut State) {
+        let arguments = self.list_of(arguments, frame, state);
+        let now = self.tick();
+        state.variables.start_child(now);
+        state.functions.start_child(now);
+        state.options = Options::default();
+        self.shell.return_exits = false;
+        self.assign(ARGUMENTS, Choices::one(Value::List(arguments)), state);
+        if let Some(name) = name {
+            self.assign_text("0", name.text.clone(), state);
+        }
+    }
+
+    /// Walks one thing after another, whether or not each succeeds.
+    pub(super) fn in_turn<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut state: State,
+        mut walk: impl FnMut(&mut Self, T, State) -> Walk,
+    ) -> Walk {
+        for item in items {
+            let outcome = walk(self, item, state.clone())?;
+            state = self.merged_or(outcome, &state);
+        }
+        Ok(Outcome::either(state))
+    }
+}
+
+pub(super) fn joined(words: &[Arg]) -> Text {
+    match words {
+        [word] => word.text.clone(),
+        _ => words.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" ").into(),
+    }
+}
+
+/// `sudo`, `ssh web1`, `bash -c`, `docker exec db`.
+fn label(launch: &Launch, machine: Option<&Text>) -> String {
+    let Launch { call, runs, .. } = *launch;
+    let program = call.words[0].rsplit(['/', '\\']).next().unwrap_or_default();
+    let option = runs
+        .pattern
+        .split([' ', '|'])
+        .next()
+        .filter(|word| word.starts_with('-') && !word.contains('=') && call.has(word));
+    let words = [program]
+        .into_iter()
+        .chain(call.subcommands().map(|word| &**word))
+        .chain(option)
+        .chain(machine.map(|name| &**name));
+    words.collect::<Vec<_>>().join(" ")
+}
+
+fn machine(launch: &Launch, name: Option<Text>, outer: &Machine) -> Machine {
+    let Launch { call, runs, .. } = *launch;
+    Machine {
+        place: runs.place,
+        name: name.unwrap_or_else(Text::unknown),
+        // On another machine, mounts name its folders, not ours.
+        mounts: if outer.is_here() { call.pick(&runs.mounts) } else { Vec::new() },
+        privileged: !runs.privileged_if.is_empty() && call.holds(&runs.privileged_if),
+    }
+}
+
+/// `tmux a \; b` as `tmux a` and `tmux b`.
+fn separate_commands(call: &Invocation) -> Option<Vec<Vec<Arg>>> {
+    let separator = call.entries().map(|entry| entry.separator.as_str()).find(|separator| !separator.is_empty())?;
+    let commands = call.words[1..].split(|word| word.text == separator);
+    let commands: Vec<_> = commands.map(|words| [&call.words[..1], words].concat()).collect();
+    (commands.len() > 1).then_some(commands)
+}

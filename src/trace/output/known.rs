@@ -1,0 +1,151 @@
+//! The output of the programs whose data has `prints`.
+
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
+
+use super::format::{echo, printf};
+use crate::programs::Invocation;
+use crate::schema::Prints;
+use crate::text::{Arg, Hole, Text};
+use crate::trace::expand::matched_names;
+use crate::trace::record::Trace;
+use crate::trace::step::Step;
+use crate::world::{files, paths};
+
+/// A longer `seq` is unknown.
+const SEQUENCE_ITEMS: usize = 1000;
+const DEFAULT_LINES: usize = 10;
+const BASE64_LINE: usize = 76;
+
+/// Each text that the step may print. `hole` stands for its output.
+pub fn output(trace: &Trace, step: &Step, hole: char) -> Option<Vec<Text>> {
+    let call = &*step.call;
+    let matched = |words: &[Arg]| -> Vec<Arg> {
+        words.iter().flat_map(|word| matched_names(word, &step.folder, &step.site, &step.overlay)).collect()
+    };
+    let operands = || matched(&call.pick("$@"));
+    let each_operand = |line: &dyn Fn(&str) -> String| operands().iter().map(|word| line(word) + "\n").collect();
+    let filtered = |filter: &dyn Fn(&Text) -> Option<String>| -> Option<Vec<Text>> {
+        concatenated(trace, step, &operands())?.iter().map(|text| filter(text).map(Text::from)).collect()
+    };
+    let text: String = match step.prints()? {
+        Prints::Nothing => String::new(),
+        Prints::Echo => echo(&matched(&call.words[1..])),
+        Prints::Printf => printf(&operands())?,
+        Prints::Files => return concatenated(trace, step, &operands()),
+        Prints::Input => return concatenated(trace, step, &[]),
+        Prints::Base64 => return filtered(&|text| base64(call, text.known()?)),
+        Prints::Head => {
+            return filtered(&|text| Some(text.known()?.split_inclusive('\n').take(line_count(call)?).collect()));
+        }
+        Prints::Tail => return filtered(&|text| last_lines(text.known()?, line_count(call)?)),
+        Prints::Folder => format!("{}\n", step.folder),
+        Prints::TemporaryPath => temporary_path(trace, step, hole) + "\n",
+        Prints::Dirname => each_operand(&|path| dirname(path).to_owned()),
+        Prints::Basename => basename(&operands())? + "\n",
+        Prints::AbsolutePath => each_operand(&|path| step.path(path)),
+        Prints::ProgramPath => {
+            each_operand(&|name| if name.contains('/') { name.into() } else { format!("{}/{name}", Hole::UNKNOWN) })
+        }
+        Prints::RepositoryRoot => repository_root(step)? + "\n",
+        Prints::Sequence => sequence(&operands())?,
+    };
+    Some(vec![text.into()])
+}
+
+/// The files one after another; without any, the input.
+fn concatenated(trace: &Trace, step: &Step, files: &[Arg]) -> Option<Vec<Text>> {
+    let read = |file: &str| {
+        Some(if file == "-" { trace.input(step) } else { trace.file_text(step, file) })
+            .filter(|texts| !texts.is_empty())
+    };
+    match files {
+        [] => read("-"),
+        [file] => read(file),
+        _ => {
+            let mut all = String::new();
+            for file in files {
+                match read(file).as_deref() {
+                    Some([text]) if trace.can_copy(text.len()) => all.push_str(text),
+                    _ => all.extend([Hole::UNKNOWN, '\n']),
+                }
+            }
+            Some(vec![all.into()])
+        }
+    }
+}
+
+fn base64(call: &Invocation, text: &str) -> Option<String> {
+    if call.has("--decode") {
+        let digits: String = text.chars().filter(|&digit| digit != '=' && !digit.is_whitespace()).collect();
+        return String::from_utf8(STANDARD_NO_PAD.decode(digits).ok()?).ok();
+    }
+    let digits = STANDARD.encode(text);
+    match call.value("--wrap").map_or(Some(BASE64_LINE), |width| width.parse().ok())? {
+        0 => Some(digits),
+        width => Some(digits.as_bytes().chunks(width).map(|line| String::from_utf8_lossy(line) + "\n").collect()),
+    }
+}
+
+/// The count of `head` or `tail`, if it has no other option.
+fn line_count(call: &Invocation) -> Option<usize> {
+    let count = |digits: &str| digits.parse().ok().filter(|_| !digits.starts_with('+'));
+    match (call.value("-n"), call.switches.first()) {
+        (Some(lines), _) => count(lines).filter(|_| call.switches.len() == 1),
+        (None, Some(switch)) => count(&call.words[switch.word][1..]),
+        (None, None) => Some(DEFAULT_LINES),
+    }
+}
+
+fn last_lines(text: &str, count: usize) -> Option<String> {
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    Some(lines[lines.len().saturating_sub(count)..].concat())
+}
+
+/// The path ends in the step's own hole, which makes it differ from every other.
+fn temporary_path(trace: &Trace, step: &Step, hole: char) -> String {
+    let call = &step.call;
+    let template = call.operands().next();
+    let name = format!("{}{hole}", template.map_or("tmp.", |template| template.trim_end_matches('X')));
+    let folder = match call.value("-p").filter(|folder| !folder.is_empty()) {
+        Some(folder) => folder.text.clone(),
+        None if template.is_some() && !call.has("-t") && !call.has("--tmpdir") => return name,
+        None => trace.variable(step, "TMPDIR").pop().unwrap_or_else(|| "/tmp".into()),
+    };
+    format!("{}/{name}", folder.trim_end_matches('/'))
+}
+
+fn dirname(path: &str) -> &str {
+    let trimmed = path.trim_end_matches('/');
+    match trimmed.rsplit_once('/') {
+        // An unknown end may hold more folders.
+        _ if !crate::text::is_known(paths::file_name(path)) => "\u{100000}",
+        Some((folder, _)) if !folder.trim_end_matches('/').is_empty() => folder.trim_end_matches('/'),
+        _ if path.starts_with('/') => "/",
+        _ => ".",
+    }
+}
+
+fn basename(operands: &[Arg]) -> Option<String> {
+    let name = paths::file_name(operands.first()?);
+    let stem = operands.get(1).and_then(|suffix| name.strip_suffix(&*suffix.text)).filter(|stem| !stem.is_empty());
+    Some(if crate::text::is_known(name) { stem.unwrap_or(name).into() } else { Hole::UNKNOWN.into() })
+}
+
+fn repository_root(step: &Step) -> Option<String> {
+    let folder = step.call.value("-C").map_or_else(|| step.folder.to_string(), |folder| step.path(folder));
+    let folder = files::on_disk(&folder).filter(|folder| step.site.machine.is_here() && folder.is_dir())?;
+    folder.ancestors().find(|folder| folder.join(".git").exists()).map(paths::from_native)
+}
+
+fn sequence(operands: &[Arg]) -> Option<String> {
+    let numbers: Vec<i64> = operands.iter().map(|word| word.parse().ok()).collect::<Option<_>>()?;
+    let (first, step, last) = match numbers[..] {
+        [last] => (1, 1, last),
+        [first, last] => (first, 1, last),
+        [first, step @ (1..), last] => (first, usize::try_from(step).ok()?, last),
+        _ => return None,
+    };
+    let numbers = (first..=last).step_by(step);
+    numbers.clone().nth(SEQUENCE_ITEMS).is_none().then(|| numbers.map(|number| format!("{number}\n")).collect())
+}

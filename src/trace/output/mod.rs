@@ -1,0 +1,154 @@
+//! What steps print and files hold, worked out only when something asks.
+//!
+//! A step's output goes through pipes and files as a hole, so `cat big.log | grep x` never reads the log.
+
+mod format;
+mod known;
+
+pub use format::{printf, unescaped};
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+
+use super::choices::MAX_CHOICES;
+use super::overlay::{self, Content, Overlay};
+use super::record::Trace;
+use super::step::{Input, Machine, Step, StepId};
+use crate::limits::{ALL_FILES_BYTES, FILE_COUNT, Unjudged};
+use crate::text::{Hole, Text};
+use crate::world::files;
+
+/// Output is followed back through so many steps.
+const PIPE_DEPTH: usize = 64;
+/// Bytes of values that one trace may build. Beyond that, long ones are unknown.
+const COPIED_BYTES: usize = 64 << 20;
+/// Copying this little is free: it cannot add up to more than the steps themselves.
+const FREE_COPY_BYTES: usize = 63;
+
+/// The holes of a trace, and what is known to fill them.
+#[derive(Debug, Default)]
+pub struct Outputs {
+    /// The step behind each [`Hole::Output`], and each text that it may print.
+    producers: Vec<(StepId, OnceCell<Vec<Text>>)>,
+    read: RefCell<HashMap<String, Text>>,
+    read_bytes: Cell<usize>,
+    copied_bytes: Cell<usize>,
+    depth: Cell<usize>,
+}
+
+impl Outputs {
+    pub fn producer(&self, index: usize) -> Option<StepId> {
+        self.producers.get(index).map(|&(id, _)| id)
+    }
+}
+
+impl Trace {
+    /// Each text that the step may read, worked out as far as it can be. Empty if it reads the terminal.
+    pub fn input(&self, step: &Step) -> Vec<Text> {
+        self.read_input(&step.input, &step.overlay)
+    }
+
+    /// Each text that a file may hold when the step runs. Empty if it cannot be read.
+    pub fn file_text(&self, step: &Step, word: &str) -> Vec<Text> {
+        match word {
+            "/dev/stdin" | "/dev/fd/0" => self.input(step),
+            "/dev/null" => vec![Text::default()],
+            _ => self.read_file(&step.site.machine, &step.path(word), &step.overlay),
+        }
+    }
+
+    /// A hole for what the step prints.
+    pub(super) fn output_hole(&mut self, id: StepId) -> Result<char, Unjudged> {
+        let index = self.outputs.producers.len();
+        self.outputs.producers.push((id, OnceCell::new()));
+        Hole::Output(index)
+            .character()
+            .ok_or_else(|| Unjudged::TooLarge(format!("it holds more than {index} pipes and redirects")))
+    }
+
+    /// The hole as a line of its own, which is how a pipe or file holds it.
+    pub(super) fn output_line(&mut self, id: StepId) -> Result<Text, Unjudged> {
+        Ok(format!("{}\n", self.output_hole(id)?).into())
+    }
+
+    /// Whether a value of this size may still be built, which it then has been.
+    pub(super) fn can_copy(&self, bytes: usize) -> bool {
+        let copied = &self.outputs.copied_bytes;
+        let affordable = bytes <= FREE_COPY_BYTES || copied.get() + bytes <= COPIED_BYTES;
+        copied.set((copied.get() + bytes).min(COPIED_BYTES));
+        affordable
+    }
+
+    pub(super) fn read_input(&self, input: &Input, overlay: &Overlay) -> Vec<Text> {
+        match input {
+            Input::Terminal => Vec::new(),
+            Input::Text(texts) => texts.iter().flat_map(|text| self.resolve(text)).take(MAX_CHOICES).collect(),
+            Input::File(machine, path) => match self.read_file(machine, path, overlay) {
+                unreadable if unreadable.is_empty() => vec![Text::unknown()],
+                texts => texts,
+            },
+        }
+    }
+
+    pub(super) fn read_file(&self, machine: &Machine, path: &str, overlay: &Overlay) -> Vec<Text> {
+        let on_disk = || machine.is_here().then(|| self.read_disk(path)).flatten();
+        let contents = overlay.get(&overlay::key(machine, path)).map_or(&[Content::OnDisk][..], |contents| contents);
+        let texts = contents.iter().flat_map(|content| match content {
+            Content::OnDisk => Vec::from_iter(on_disk()),
+            Content::Absent | Content::Folder => Vec::new(),
+            Content::Text(text) => self.resolve(text),
+            Content::Appended(text) => self.resolve(&[&*on_disk().unwrap_or_default(), text].concat().into()),
+        });
+        texts.take(MAX_CHOICES).collect()
+    }
+
+    fn read_disk(&self, path: &str) -> Option<Text> {
+        let mut read = self.outputs.read.borrow_mut();
+        if let Some(text) = read.get(path) {
+            return Some(text.clone());
+        }
+        let within_limits = read.len() < FILE_COUNT && self.outputs.read_bytes.get() < ALL_FILES_BYTES;
+        let text = Text::from(files::read_text(files::on_disk(path).filter(|_| within_limits)?).ok()?);
+        self.outputs.read_bytes.update(|bytes| bytes + text.len());
+        read.insert(path.to_owned(), text.clone());
+        Some(text)
+    }
+
+    /// Each text that this may be once the output in it is filled in.
+    pub(super) fn resolve(&self, text: &Text) -> Vec<Text> {
+        if text.is_known() {
+            return vec![text.clone()];
+        }
+        let mut resolved = vec![String::new()];
+        for line in text.split_inclusive('\n') {
+            let last = line.strip_suffix('\n').and_then(|line| line.char_indices().next_back());
+            let printed = last.map_or(&[][..], |(_, last)| self.printed(last));
+            let size = printed.iter().map(|text| text.len()).sum::<usize>() * resolved.len();
+            match (last, printed) {
+                (Some((at, _)), [only]) if self.can_copy(size) => {
+                    resolved.iter_mut().for_each(|text| text.extend([&line[..at], only]))
+                }
+                (Some((at, _)), [_, _, ..]) if resolved.len() * printed.len() <= MAX_CHOICES && self.can_copy(size) => {
+                    resolved = resolved
+                        .iter()
+                        .flat_map(|start| printed.iter().map(move |end| [start, &line[..at], end].concat()))
+                        .collect();
+                }
+                _ => resolved.iter_mut().for_each(|text| text.push_str(line)),
+            }
+        }
+        resolved.into_iter().map(Text::from).collect()
+    }
+
+    /// Each text that a hole's step may print; none if that is not known.
+    fn printed(&self, hole: char) -> &[Text] {
+        let Some(Hole::Output(index)) = Hole::of(hole) else { return &[] };
+        let Some((id, texts)) = self.outputs.producers.get(index) else { return &[] };
+        if texts.get().is_none() && self.outputs.depth.get() < PIPE_DEPTH {
+            self.outputs.depth.update(|depth| depth + 1);
+            let _ = texts.set(known::output(self, &self.steps[*id], hole).unwrap_or_default());
+            self.outputs.depth.update(|depth| depth - 1);
+        }
+        texts.get().map_or(&[], |texts| texts)
+    }
+}

@@ -1,0 +1,121 @@
+//! Reading and assigning variables.
+
+use super::choices::{Choice, Choices};
+use super::state::State;
+use super::variables::{List, Value, Variable};
+use super::walker::Walker;
+use crate::text::{Hole, Text, fill_holes};
+
+/// The variable that holds the positional parameters.
+pub const ARGUMENTS: &str = "@";
+const DEFAULT_SEPARATORS: &str = " \t\n";
+
+/// What the shell sets itself, so that it is never empty.
+const SHELL_OWN: [&str; 22] = [
+    "$",
+    "?",
+    "!",
+    "-",
+    "_",
+    "0",
+    "BASH",
+    "BASHPID",
+    "BASH_REMATCH",
+    "BASH_VERSINFO",
+    "BASH_VERSION",
+    "EPOCHSECONDS",
+    "EUID",
+    "FUNCNAME",
+    "HOSTNAME",
+    "LINENO",
+    "OSTYPE",
+    "PIPESTATUS",
+    "PPID",
+    "RANDOM",
+    "SECONDS",
+    "UID",
+];
+
+impl Walker<'_> {
+    /// Each value that a variable may have. None is [`Value::Inherited`].
+    pub(super) fn values(&mut self, name: &str, state: &State) -> Choices<Value> {
+        let variable = state.variables.get(name);
+        if let Some(reads) = &mut self.reads {
+            reads.push((name.into(), variable.map_or(0, |variable| variable.set_at)));
+        }
+        match variable {
+            None if name == "PWD" => state.folders.map(|folder| Value::Text(folder.clone())),
+            None => Choices::one(self.inherited(name, state)),
+            Some(Variable { values, .. }) if !values.contains(&Value::Inherited) => values.clone(),
+            Some(Variable { values, .. }) => {
+                values.map(|value| if *value == Value::Inherited { self.inherited(name, state) } else { value.clone() })
+            }
+        }
+    }
+
+    /// The variable's text if it can have only one: empty if it is unset, and otherwise unknown.
+    pub(super) fn text_of(&mut self, name: &str, state: &State) -> Text {
+        self.values(name, state).only().map_or_else(Text::unknown, |value| value.scalar().cloned().unwrap_or_default())
+    }
+
+    pub(super) fn field_separators(&mut self, state: &State) -> Text {
+        let known = self.values("IFS", state).only().and_then(Value::scalar).filter(|text| text.is_known()).cloned();
+        known.unwrap_or_else(|| DEFAULT_SEPARATORS.into())
+    }
+
+    fn inherited(&mut self, name: &str, state: &State) -> Value {
+        match name {
+            "IFS" => Value::Text(DEFAULT_SEPARATORS.into()),
+            ARGUMENTS => Value::List(List { items: [self.trace.unset_hole(name)].into(), open: true }),
+            _ if SHELL_OWN.contains(&name) => Value::unknown(),
+            _ => Value::Text(
+                state.variables.inherited(name, &self.trace.context).unwrap_or_else(|| self.trace.unset_hole(name)),
+            ),
+        }
+    }
+
+    pub(super) fn assign(&mut self, name: &str, values: Choices<Value>, state: &mut State) {
+        let exported = match state.variables.get(name) {
+            Some(old) => old.exported,
+            None => is_name(name) && state.variables.inherited(name, &self.trace.context).is_some(),
+        };
+        let exported = exported || state.options.export_all && is_name(name);
+        state.variables.put(name.into(), Some(Variable { values, exported, set_at: self.tick() }));
+    }
+
+    pub(super) fn assign_text(&mut self, name: &str, text: impl Into<Text>, state: &mut State) {
+        self.assign(name, Choices::one(Value::Text(text.into())), state);
+    }
+
+    pub(super) fn export(&mut self, name: &str, state: &mut State) {
+        let untouched = || Variable { values: Choices::one(Value::Inherited), exported: true, set_at: 0 };
+        let variable = state.variables.get(name).cloned().unwrap_or_else(untouched);
+        state.variables.put(name.into(), Some(Variable { exported: true, ..variable }));
+    }
+
+    /// Sets and exports a `NAME=value` word. Returns whether it is one.
+    pub(super) fn export_word(&mut self, word: &str, state: &mut State) -> bool {
+        let Some((name, value)) = word.split_once('=').filter(|(name, _)| is_name(name)) else { return false };
+        self.assign_text(name, value, state);
+        self.export(name, state);
+        true
+    }
+
+    /// Notes that a test has found this text not to be empty, where it is a variable that nothing sets.
+    pub(super) fn assume_not_empty(&mut self, text: &str, state: &mut State) {
+        let mut characters = text.chars();
+        let (Some(Some(tested @ Hole::Unset(_))), None) = (characters.next().map(Hole::of), characters.next()) else {
+            return;
+        };
+        for name in self.maybe_empty.clone() {
+            let filled = |text: &Text| fill_holes(text, |hole| (hole == tested).then(Text::unknown)).as_ref().into();
+            let values = self.values(&name, state).map(|value| value.map(filled));
+            self.assign(&name, values, state);
+        }
+    }
+}
+
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}

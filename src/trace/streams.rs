@@ -1,0 +1,133 @@
+//! Where input comes from and output goes: redirects, pipes and substitutions.
+
+use super::choices::Choices;
+use super::overlay::Content;
+use super::state::State;
+use super::step::{EDIT, Input, OVERWRITE};
+use super::walker::{Frame, Walk, Walker};
+use crate::syntax::{Redirect, RedirectKind};
+use crate::text::{Arg, Text};
+use crate::world::paths;
+
+const STDIN: u32 = 0;
+const STDOUT: u32 = 1;
+const STDERR: u32 = 2;
+
+impl Walker<'_> {
+    pub(super) fn print(&mut self, output: Option<&Text>, text: Text, state: &mut State) {
+        if let Some(key) = output {
+            self.append(key, &[text], state);
+        }
+    }
+
+    pub(super) fn append(&mut self, key: &Text, texts: &[Text], state: &mut State) {
+        let bytes = state.overlay.append(key, texts);
+        if !self.trace.can_copy(bytes) {
+            state.overlay.set(key.clone(), Choices::unknown());
+        }
+    }
+
+    /// Walks a subshell, and returns what it prints and whether it succeeds, if that is known.
+    pub(super) fn capture(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        body: impl FnOnce(&mut Self, &Frame, State) -> Walk,
+    ) -> Walk<(Choices<Text>, Option<bool>)> {
+        let pipe = self.new_pipe();
+        let frame = Frame { output: Some(pipe.clone()), ..frame.clone() };
+        let outcome = self.subshell(&frame, state.clone(), |walker, state| body(walker, &frame, state))?;
+        let status = outcome.status();
+        *state = self.merged_or(outcome, state);
+        Ok((drain(&pipe, state), status))
+    }
+
+    /// A name in the overlay that no file has.
+    pub(super) fn new_pipe(&mut self) -> Text {
+        format!("/dev/fd/{}", 63 + self.tick()).into()
+    }
+
+    pub(super) fn redirected(
+        &mut self,
+        redirects: &[Redirect],
+        frame: &Frame,
+        mut state: State,
+        body: impl FnOnce(&mut Self, &Frame, State) -> Walk,
+    ) -> Walk {
+        if redirects.is_empty() {
+            return body(self, frame, state);
+        }
+        let (mut inner, mut files, line) = (frame.clone(), Vec::new(), self.line);
+        for redirect in redirects {
+            let targets = self.expand_texts(&redirect.target, frame, &mut state)?;
+            let to_stdout = redirect.descriptor == STDOUT;
+            match redirect.kind {
+                RedirectKind::Text if redirect.descriptor == STDIN => inner = inner.reading(Input::texts(&targets)),
+                RedirectKind::Read if redirect.descriptor == STDIN => {
+                    inner = inner.reading(file_input(&targets[0], frame, &state))
+                }
+                RedirectKind::Duplicate if redirect.descriptor == STDIN => {
+                    inner = inner.reading(Input::text(Text::unknown()))
+                }
+                RedirectKind::Duplicate if to_stdout && targets[0] != "1" => inner.output = None,
+                RedirectKind::Write | RedirectKind::Append if targets.iter().all(|target| is_stream(target, frame)) => {
+                    inner.output.take_if(|_| to_stdout && targets[0] != "/dev/stdout");
+                }
+                RedirectKind::Write | RedirectKind::Append => {
+                    let pipe = to_stdout.then(|| inner.output.insert(self.new_pipe()).clone());
+                    files.push((if redirect.kind == RedirectKind::Write { OVERWRITE } else { EDIT }, targets, pipe));
+                }
+                _ => {}
+            }
+        }
+        let output_hidden = inner.output.is_some() || redirects.iter().any(|redirect| redirect.descriptor == STDOUT);
+        let hides = |redirect: &Redirect| redirect.kind != RedirectKind::Duplicate || output_hidden;
+        inner.errors_hidden |= redirects.iter().any(|redirect| redirect.descriptor == STDERR && hides(redirect));
+        self.line = line;
+        if files.is_empty() {
+            return body(self, &inner, state);
+        }
+        let first_step = self.trace.steps.len();
+        let mut outcome = body(self, &inner, state.clone())?;
+        let writer = (first_step < self.trace.steps.len()).then_some(first_step);
+        for (how, targets, pipe) in files {
+            let printed =
+                pipe.iter().flat_map(|pipe| outcome.states().map(|state| drain(pipe, state)).collect::<Vec<_>>());
+            let content = printed.reduce(|one, other| one.union(&other)).unwrap_or_else(Choices::unknown);
+            let frame = frame.reading(Input::texts(&content));
+            let targets: Vec<Arg> = targets.iter().cloned().map(Arg::from).collect();
+            self.line = line;
+            self.write(how, &targets, writer, &frame, &state, &mut outcome)?;
+        }
+        Ok(outcome)
+    }
+}
+
+/// Takes what has been printed into a pipe.
+fn drain(pipe: &str, state: &mut State) -> Choices<Text> {
+    let text = |content: &Content| match content {
+        Content::Text(text) | Content::Appended(text) => text.clone(),
+        _ => Text::default(),
+    };
+    state.overlay.take(pipe).map_or_else(|| Choices::one(Text::default()), |contents| contents.map(text))
+}
+
+pub(super) fn file_input(word: &str, frame: &Frame, state: &State) -> Input {
+    match word {
+        "/dev/stdin" | "/dev/fd/0" => frame.input.input.clone(),
+        "/dev/null" => Input::text(""),
+        _ => Input::File(frame.site.machine.clone(), resolved(word, frame, state).into()),
+    }
+}
+
+/// Where a word leads from the state's folder.
+pub(super) fn resolved(word: &str, frame: &Frame, state: &State) -> String {
+    paths::resolve(state.folder(), &frame.site.slashed(word))
+}
+
+/// Whether writing there changes no file.
+pub(super) fn is_stream(target: &str, frame: &Frame) -> bool {
+    matches!(target, "" | "/dev/null" | "/dev/stdout" | "/dev/stderr" | "/dev/tty")
+        || target.starts_with("/dev/fd/")
+        || frame.site.language.uses_backslashes() && target.eq_ignore_ascii_case("nul")
+}

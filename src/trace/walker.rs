@@ -1,0 +1,213 @@
+//! The abstract interpreter's own state, and its walk over one node.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::budget::Budget;
+use super::choices::Choices;
+use super::record::Trace;
+use super::shell::Shell;
+use super::state::{Outcome, State};
+use super::step::{Input, Site, Step, StepId};
+use super::variables::Moment;
+use crate::limits::{self, CALL_DEPTH, STEPS, Unjudged, WORDS};
+use crate::programs::{Invocation, Programs};
+use crate::schema::Language;
+use crate::syntax::Script;
+use crate::text::Text;
+use crate::world::Context;
+
+pub type Walk<T = Outcome> = Result<T, Unjudged>;
+
+/// Asking the time at every node would cost more than most nodes do.
+const NODES_PER_LOOK_AT_CLOCK: usize = 128;
+
+pub struct Walker<'a> {
+    pub(super) trace: Trace,
+    pub(super) programs: &'a Programs,
+    pub(super) budget: Budget,
+    /// The innermost shell process.
+    pub(super) shell: Shell,
+    /// The line of the command that is being walked.
+    pub(super) line: u32,
+    /// Inside loops: each variable that is read, and since when it may have had its value.
+    pub(super) reads: Option<Vec<(Text, Moment)>>,
+    /// The variables that the current command read and that may be empty only because nothing sets them.
+    pub(super) maybe_empty: Vec<Text>,
+    /// The status of the current command's last substitution, if that is known.
+    pub(super) substitution_status: Option<bool>,
+    /// Texts that have been read. Keeping them also keeps each function at one address.
+    pub(super) parsed: HashMap<(Text, Language), Rc<Script>>,
+    /// How many branches the walk is inside.
+    optional: usize,
+    now: Moment,
+    depth: usize,
+    words: usize,
+}
+
+/// What a node takes from the nodes around it.
+#[derive(Clone, Default)]
+pub struct Frame {
+    pub site: Rc<Site>,
+    pub input: Rc<Source>,
+    /// The overlay's key for where output goes, if anything reads it.
+    pub output: Option<Text>,
+    pub errors_hidden: bool,
+    /// The status is tested, so `set -e` does not apply.
+    pub tested: bool,
+    /// How often the text has been handed from shell to shell.
+    pub handovers: u8,
+}
+
+/// An open input.
+#[derive(Default)]
+pub struct Source {
+    pub input: Input,
+    /// For `read`: the name of the hidden variable that holds its place, and the text if there is only one.
+    pub lines: OnceCell<(Text, Option<Text>)>,
+}
+
+impl Frame {
+    pub fn reading(&self, input: Input) -> Self {
+        Self { input: Rc::new(Source { input, lines: OnceCell::new() }), ..self.clone() }
+    }
+
+    pub fn tested(&self) -> Self {
+        Self { tested: true, ..self.clone() }
+    }
+
+    /// The frame inside a wrapper, function or file.
+    pub fn inside(&self, label: impl Into<Text>, opener: Option<StepId>, change: impl FnOnce(&mut Site)) -> Self {
+        let mut site = Site { parent: Some(self.site.clone()), label: label.into(), opener, ..(*self.site).clone() };
+        change(&mut site);
+        Self { site: Rc::new(site), ..self.clone() }
+    }
+}
+
+impl<'a> Walker<'a> {
+    pub(super) fn new(programs: &'a Programs, context: &Context) -> Self {
+        Self {
+            trace: Trace::new(context.clone()),
+            programs,
+            budget: Budget::new(),
+            shell: Shell::default(),
+            line: 1,
+            reads: None,
+            maybe_empty: Vec::new(),
+            substitution_status: Some(true),
+            parsed: HashMap::new(),
+            optional: 0,
+            now: 0,
+            depth: 0,
+            words: 0,
+        }
+    }
+
+    pub(super) fn walk(&mut self, script: &Script, frame: &Frame, state: State) -> Walk {
+        let mut outcome = self.descend(|walker| walker.node(script, frame, state))?;
+        let has_own_status = matches!(
+            script,
+            Script::Command(_) | Script::Pipeline(_) | Script::Subshell(_) | Script::Test(_) | Script::Arithmetic(_)
+        );
+        if has_own_status
+            && let Some(failed) = outcome.failed.take_if(|state| state.options.exit_on_failure && !frame.tested)
+        {
+            self.exit(Outcome::failed(failed));
+        }
+        Ok(outcome)
+    }
+
+    fn node(&mut self, script: &Script, frame: &Frame, state: State) -> Walk {
+        match script {
+            Script::Command(command) => self.command(command, frame, state),
+            Script::Declaration(declaration) => self.declaration(declaration, frame, state),
+            Script::Sequence(scripts) => self.sequence(scripts, frame, state),
+            Script::Chain { first, rest } => self.chain(first, rest, frame, state),
+            Script::Pipeline(stages) => self.pipeline(stages, frame, state),
+            Script::Not(script) => self.walk(script, &frame.tested(), state).map(Outcome::negated),
+            Script::Subshell(script) => self.subshell(frame, state, |walker, state| walker.walk(script, frame, state)),
+            Script::Background(script) => self.background(script, frame, state),
+            Script::Redirected { body, redirects } => {
+                self.redirected(redirects, frame, state, |walker, frame, state| walker.walk(body, frame, state))
+            }
+            Script::If { arms, otherwise } => self.branch(arms, otherwise.as_deref(), frame, state),
+            Script::While { condition, body } => self.while_loop(condition, body, frame, state),
+            Script::For { variable, list, body } => self.for_loop(variable, list, body, frame, state),
+            Script::Case { subject, arms } => self.case(subject, arms, frame, state),
+            Script::Function { name, body } => Ok(self.define(name, body, frame, state)),
+            Script::Test(words) => self.double_bracket_test(words, frame, state),
+            Script::Arithmetic(word) => self.arithmetic_command(word, frame, state),
+            Script::Statement(_) => Ok(Outcome::either(state)),
+        }
+    }
+
+    /// One level of any recursion in the walk.
+    pub(super) fn descend<T>(&mut self, walk: impl FnOnce(&mut Self) -> Walk<T>) -> Walk<T> {
+        if self.budget.spend(1).is_multiple_of(NODES_PER_LOOK_AT_CLOCK) {
+            self.trace.context.check_deadline()?;
+        }
+        if self.depth == CALL_DEPTH {
+            return Err(Unjudged::TooLarge(format!("functions and wrappers are nested more than {CALL_DEPTH} deep")));
+        }
+        self.depth += 1;
+        let result = limits::with_stack(self.depth, || walk(self));
+        self.depth -= 1;
+        result
+    }
+
+    /// Walks something that may or may not run.
+    pub(super) fn optionally<T>(&mut self, is_optional: bool, walk: impl FnOnce(&mut Self) -> T) -> T {
+        self.optional += usize::from(is_optional);
+        let result = walk(self);
+        self.optional -= usize::from(is_optional);
+        result
+    }
+
+    /// A moment later than every one before.
+    pub(super) fn tick(&mut self) -> Moment {
+        self.now += 1;
+        self.now
+    }
+
+    /// Adds a step to the trace.
+    pub(super) fn record(&mut self, call: Invocation, frame: &Frame, state: &State) -> Walk<&mut Step> {
+        let id = self.trace.steps.len();
+        self.words += call.words.len();
+        if id == STEPS || self.words > WORDS {
+            return Err(Unjudged::TooLarge(format!("it would run more than {STEPS} commands or {WORDS} words")));
+        }
+        self.trace.steps.push(Step {
+            id,
+            call: Rc::new(call),
+            input: frame.input.input.clone(),
+            folder: state.folder().clone(),
+            site: frame.site.clone(),
+            line: frame.site.text_line.unwrap_or(self.line),
+            after: state.after,
+            after_failure: state.after_failure,
+            is_optional: self.optional > 0,
+            errors_hidden: frame.errors_hidden,
+            writer: None,
+            is_own_script: false,
+            variables: state.variables.clone(),
+            overlay: state.overlay.clone(),
+        });
+        Ok(&mut self.trace.steps[id])
+    }
+
+    /// Joins an outcome's states; `fallback` stands in if it has none.
+    pub(super) fn merged_or(&self, outcome: Outcome, fallback: &State) -> State {
+        outcome.merged(&self.trace.steps).unwrap_or_else(|| fallback.clone())
+    }
+}
+
+impl Input {
+    pub(super) fn texts(texts: &Choices<Text>) -> Self {
+        Self::Text(texts.iter().cloned().collect())
+    }
+
+    pub(super) fn text(text: impl Into<Text>) -> Self {
+        Self::Text([text.into()].into())
+    }
+}
