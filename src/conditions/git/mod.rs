@@ -1,10 +1,58 @@
 //! Would this git command lose work that exists nowhere else?
+//!
+//! A [`Scene`] is a step in its repository. It follows uncommitted work (`work`) and refs (`refs`) through the earlier
+//! steps. Each kind of command then picks what it would destroy, and asks whether that is kept anywhere else.
 
+mod advice;
+mod branches;
+mod clean;
+mod contents;
+mod deletion;
+mod edits;
+mod file_effects;
+mod force;
+mod pathspec;
+mod purge;
 pub mod push;
+mod ref_effects;
+mod refs;
+mod scene;
+mod stash;
 mod target;
+mod words;
+mod work;
+mod worktrees;
 
+pub use deletion::{Kind, Unsaved, unsaved_under, unshared};
 pub use target::{address_of, repository_containing};
 
-use super::Condition;
+use self::scene::Scene;
+use self::target::Target;
+use super::{Condition, Loss, Question};
+use crate::world::git::Seen;
 
-pub const CONDITIONS: &[(&str, Condition)] = &[];
+pub const CONDITIONS: &[(&str, Condition)] = &[
+    ("discards-edits", |question| in_repository(question, edits::discards_edits)),
+    ("cleans-unsaved-files", |question| in_repository(question, clean::removes_files)),
+    ("drops-stashed-work", |question| in_repository(question, stash::drops_work)),
+    ("deletes-commits", |question| in_repository(question, branches::loses_commits)),
+    ("leaves-commits", |question| in_repository(question, branches::leaves_commits)),
+    ("removes-unsaved-worktree", |question| in_repository(question, worktrees::removes_work)),
+    ("resets-unsaved-submodule", |question| in_repository(question, worktrees::resets_submodules)),
+    ("expires-commits", |question| in_repository(question, purge::expires_work)),
+    ("pushes-over-default-branch", force::harms_default_branch),
+    ("pushes-over-another-branch", force::forces_blindly),
+    ("pushes-over-unmerged-commits", |question| in_repository(question, force::drops_others_commits)),
+    ("deletes-pushed-commits", |question| in_repository(question, force::deletes_commits)),
+];
+
+/// What cannot be seen may be lost.
+fn in_repository(question: &Question, look: fn(&Scene) -> Seen<Option<Loss>>) -> Option<Loss> {
+    let scene = Scene::new(question, Target::of(question.step, question)?);
+    look(&scene).unwrap_or_else(|cause| {
+        Some(Loss {
+            what: Some(format!("There may be some, and the repository cannot be seen: {cause}.")),
+            instead: None,
+        })
+    })
+}

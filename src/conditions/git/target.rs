@@ -59,11 +59,16 @@ pub fn address_of(step: &Step, trace: &Trace) -> Address {
 
 /// The values of one of git's own options, which stand before the subcommand.
 fn own_values<'a>(call: &'a Invocation, option: &'a str) -> impl Iterator<Item = &'a Text> {
-    let subcommand = call.subcommands().next().or_else(|| call.operands().next().map(|word| &word.text));
-    let end = call.words.iter().position(|word| subcommand.is_some_and(|found| std::ptr::eq(found, &word.text)));
-    let own =
-        call.switches.iter().filter(move |switch| switch.names == option && end.is_none_or(|end| switch.word < end));
+    let end = subcommand_at(call);
+    let own = call.switches.iter().filter(move |switch| switch.names == option && switch.word < end);
     own.filter_map(|switch| Some(&switch.value.as_ref()?.text))
+}
+
+/// The subcommand's place among the words.
+pub fn subcommand_at(call: &Invocation) -> usize {
+    let subcommand = call.subcommands().next().or_else(|| call.operands().next().map(|word| &word.text));
+    let place = subcommand.and_then(|found| call.words.iter().position(|word| std::ptr::eq(found, &word.text)));
+    place.unwrap_or(call.words.len())
 }
 
 impl Target {

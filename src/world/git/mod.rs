@@ -11,7 +11,7 @@ mod status;
 pub use address::Address;
 pub use config::Config;
 pub use history::FileVersion;
-pub use refs::{BRANCHES, REMOTES, Ref, STASH, TAGS, Worktree};
+pub use refs::{BRANCHES, REMOTES, Ref, STASH, TAGS};
 pub use repository::Repository;
 pub(super) use runner::program;
 pub use status::{Change, Listing, State};

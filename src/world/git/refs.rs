@@ -1,12 +1,16 @@
 //! Branches, tags, stashes and worktrees.
 
-use super::{Repository, Seen};
-use crate::world::paths;
+use std::path::Path;
+
+use super::{Config, Repository, Seen};
+use crate::world::{files, paths};
 
 pub const BRANCHES: &str = "refs/heads/";
 pub const TAGS: &str = "refs/tags/";
 pub const REMOTES: &str = "refs/remotes/";
 pub const STASH: &str = "refs/stash";
+/// What the file `HEAD` says where refs are kept in a table instead.
+const REFTABLE_HEAD: &str = "refs/heads/.invalid";
 
 #[derive(Debug, Clone)]
 pub struct Ref {
@@ -15,22 +19,12 @@ pub struct Ref {
     pub id: String,
     /// The ref that this one stands for, as `origin/HEAD` does.
     pub points_to: Option<String>,
-    pub is_checked_out: bool,
-}
-
-#[derive(Debug, Clone)]
-pub struct Worktree {
-    pub path: String,
-    /// Its commit, if that is checked out without a branch.
-    pub detached_at: Option<String>,
-    pub is_locked: bool,
 }
 
 impl Repository {
     pub fn refs(&self) -> Seen<&[Ref]> {
         let read = || {
-            let lines =
-                self.lines(&["for-each-ref", "--format=%(refname):%(objectname):%(symref):%(HEAD)"], [""; 0])?;
+            let lines = self.lines(&["for-each-ref", "--format=%(refname):%(objectname):%(symref)"], [""; 0])?;
             Ok(lines.iter().filter_map(|line| Ref::parse(line)).collect())
         };
         self.refs.get_or_init(read).as_deref().map_err(Clone::clone)
@@ -45,10 +39,29 @@ impl Repository {
 
     /// The full name of the branch that is checked out, which may have no commit yet.
     pub fn branch(&self) -> Seen<Option<String>> {
-        match self.refs()?.iter().find(|known| known.is_checked_out) {
-            Some(branch) => Ok(Some(branch.name.clone())),
-            None => self.first_line(&["symbolic-ref", "--quiet", "HEAD"]),
+        let text = files::read_text(&Path::new(&self.git_dir).join("HEAD")).unwrap_or_default();
+        match text.trim_end().strip_prefix("ref: ") {
+            Some(name) if name != REFTABLE_HEAD => Ok(Some(name.to_owned())),
+            None if !text.is_empty() => Ok(None),
+            _ => self.first_line(&["symbolic-ref", "--quiet", "HEAD"]),
         }
+    }
+
+    /// The full name of the branch that was checked out before this one.
+    pub fn previous_branch(&self) -> Seen<Option<String>> {
+        self.first_line(&["rev-parse", "--quiet", "--verify", "--symbolic-full-name", "@{-1}"])
+    }
+
+    /// The commit that was last checked out by name, before any was made on top of it.
+    pub fn last_checkout(&self) -> Seen<Option<String>> {
+        let (checkout, clone) = ("--grep-reflog=^checkout: ", "--grep-reflog=^clone: ");
+        self.first_line(&["rev-list", "--walk-reflogs", "--max-count=1", checkout, clone, "HEAD", "--"])
+    }
+
+    /// Whether git records where a branch was when it moves.
+    pub fn keeps_reflog_of(&self, branch: &str) -> bool {
+        let is_on = |config: &Config| config.flag("core.logAllRefUpdates").unwrap_or(self.root.is_some());
+        Path::new(&self.common_dir).join("logs").join(branch).exists() || self.config().is_ok_and(is_on)
     }
 
     /// The object that a revision names, if any.
@@ -72,18 +85,10 @@ impl Repository {
         self.find_ref(STASH)?.map_or(Ok(Vec::new()), |_| self.reflog(&[STASH]))
     }
 
-    /// The main worktree, then the linked ones.
-    pub fn worktrees(&self) -> Seen<Vec<Worktree>> {
+    /// The roots of the main worktree, then of the linked ones.
+    pub fn worktrees(&self) -> Seen<Vec<String>> {
         let lines = self.lines(&["worktree", "list", "--porcelain"], [""; 0])?;
-        let parse = |record: &[String]| {
-            let field = |name: &str| record.iter().find_map(|line| line.strip_prefix(name));
-            Some(Worktree {
-                path: paths::from_native(field("worktree ")?.as_ref()),
-                detached_at: field("detached").and(field("HEAD ")).map(str::to_owned),
-                is_locked: field("locked").is_some(),
-            })
-        };
-        Ok(lines.split(String::is_empty).filter_map(parse).collect())
+        Ok(lines.iter().filter_map(|line| Some(paths::from_native(line.strip_prefix("worktree ")?.as_ref()))).collect())
     }
 
     pub(super) fn first_line(&self, words: &[&str]) -> Seen<Option<String>> {
@@ -99,7 +104,6 @@ impl Ref {
             name: fields.next()?,
             id: fields.next()?,
             points_to: fields.next().filter(|name| !name.is_empty()),
-            is_checked_out: fields.next()? == "*",
         })
     }
 }

@@ -53,7 +53,8 @@ impl Repository {
 
     /// Whether git keeps this file or folder for the work tree, as it keeps `MERGE_HEAD` during a merge.
     pub fn has_state(&self, name: &str) -> bool {
-        Path::new(&self.git_dir).join(name).exists()
+        let has = |name| Path::new(&self.git_dir).join(name).exists();
+        has(name) || name.ends_with("_HEAD") && has("reftable") && self.resolve(name).is_ok_and(|id| id.is_some())
     }
 
     /// A path from the root as an absolute one.

@@ -9,6 +9,9 @@ const SUBMODULE_MODE: &str = "160000";
 /// Windows allows a command line 32,767 characters.
 const PATH_ARGUMENT_BYTES: usize = 24 << 10;
 
+/// A larger file takes long to read, and is unlikely to be in any commit.
+const HASHED_BYTES: u64 = 32 << 20;
+
 /// How much a status lists. Each includes the ones before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Listing {
@@ -77,9 +80,11 @@ impl Repository {
         Ok(self.records(&["ls-files", "-z", "--stage"], paths)?.iter().filter_map(open).collect())
     }
 
-    /// The blob that each of these working files would be stored as; `None` for anything but a regular file.
+    /// The blob that each of these working files would be stored as; `None` for a huge or irregular one.
     pub fn blobs_of(&self, paths: &[&str]) -> Seen<Vec<Option<String>>> {
-        let is_file = |path: &str| fs::symlink_metadata(self.absolute(path)).is_ok_and(|found| found.is_file());
+        let is_file = |path: &str| {
+            fs::symlink_metadata(self.absolute(path)).is_ok_and(|found| found.is_file() && found.len() <= HASHED_BYTES)
+        };
         let wanted: Vec<bool> = paths.iter().map(|path| is_file(path)).collect();
         let quoted =
             |path: &str| format!("\"{}\"", path.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"));

@@ -1,0 +1,136 @@
+//! Commands that delete or move refs, and so may leave commits on none.
+
+use std::collections::BTreeSet;
+
+use super::advice::short;
+use super::pathspec::Pathspec;
+use super::ref_effects::{HEAD, ref_effects};
+use super::refs::{Held, Refs, commits};
+use super::scene::Scene;
+use super::words::Names;
+use super::work::Shelf;
+use crate::conditions::Loss;
+use crate::policy::built_in;
+use crate::world::git::{BRANCHES, Listing, REMOTES, Repository, Seen, TAGS};
+
+pub fn loses_commits(scene: &Scene) -> Seen<Option<Loss>> {
+    let (step, trace) = (scene.question.step, scene.question.trace);
+    let mut operands = step.call.operands();
+    if !scene.refs_matter() || operands.len() > 0 && operands.all(|word| Names::of(word, trace).are_merged) {
+        return Ok(None);
+    }
+    let before = scene.refs()?;
+    let mut after = before.clone();
+    ref_effects(step, &scene.target, trace).iter().try_for_each(|effect| after.apply(effect, step, true))?;
+    scene.loss_between(&before, &after)
+}
+
+/// A branch that moves leaves its commits in its reflog, so most moves need no look at the refs.
+pub fn leaves_commits(scene: &Scene) -> Seen<Option<Loss>> {
+    let Ok(repository) = scene.repository() else { return Ok(None) };
+    let has_run = |pattern| scene.steps_before().any(|step| step.call.matches(pattern));
+    let may_be_detached = repository.branch()?.is_none() || has_run("git commit") && has_run("git checkout|switch");
+    if may_be_detached || !repository.has_state("logs/HEAD") { loses_commits(scene) } else { Ok(None) }
+}
+
+impl Scene<'_> {
+    /// What the refs hold `before`, and none does `after`.
+    pub fn loss_between(&self, before: &Refs, after: &Refs) -> Seen<Option<Loss>> {
+        let kept = after.kept();
+        let (mut sentences, mut commands) = (Vec::new(), Vec::new());
+        for (name, holdings) in before.holdings.iter().filter(|(name, old)| after.holdings.get(*name) != Some(old)) {
+            for holding in holdings.iter().filter(|holding| !holding.is_past && !kept.contains(&holding.held)) {
+                let Some(what) = self.first_only_in(name, &holding.held, &kept)? else { continue };
+                sentences.push(format!("{} holds {what}", described(name)));
+                commands.push(match &holding.held {
+                    Held::Object(id) => self.keeping_commit(id)?,
+                    _ => format!(
+                        "{} branch {} {}",
+                        self.git()?,
+                        self.quoted([&format!("saved/{}", name.trim_start_matches(BRANCHES))]),
+                        self.quoted([name])
+                    ),
+                });
+            }
+        }
+        Ok(sentences.into_iter().next().map(|what| self.loss(what, &commands)))
+    }
+
+    fn first_only_in(&self, name: &str, held: &Held, kept: &BTreeSet<&Held>) -> Seen<Option<String>> {
+        let repository = self.repository()?;
+        let tip = match held {
+            Held::Object(id) => id,
+            Held::Reflog(_) => return Ok(None),
+            Held::CommitOf(step) => {
+                let work = self.work(&Pathspec::everything(), Listing::Tracked)?;
+                let committed: Vec<_> =
+                    work.pieces.iter().filter(|it| it.shelf == Some(Shelf::Commit(*step))).cloned().collect();
+                let lost = self.first_lost(&committed, &work, &|_| true)?;
+                return Ok(lost
+                    .map(|piece| format!("the only copy of the edits to {} that this command commits.", piece.path)));
+            }
+        };
+        let mut keepers = commits(kept.iter().copied(), repository)?;
+        if name == HEAD {
+            // A rebase makes copies, and what was checked out is not the work of whoever looked at it.
+            if repository.has_state("rebase-merge") || repository.has_state("rebase-apply") {
+                return Ok(None);
+            }
+            keepers.extend(repository.last_checkout()?);
+        }
+        let unique = repository.commits_only_in(&[tip], &keepers)?;
+        let Some((id, subject)) = unique.first() else { return Ok(None) };
+        let ids: Vec<&str> = unique.iter().map(|(id, _)| id.as_str()).collect();
+        for main_line in main_lines(repository)?.into_iter().filter(|id| kept.contains(&Held::Object(id.clone()))) {
+            if repository.has_copy_of(&main_line, tip, &ids)? {
+                return Ok(None);
+            }
+        }
+        let count = if ids.len() == 1 { "a commit".into() } else { format!("{} commits", ids.len()) };
+        Ok(Some(format!("{count} found nowhere else: {} ({subject}).", short(id))))
+    }
+
+    /// The commit that a revision names after the earlier steps, if it exists now.
+    pub fn commit_named(&self, revision: &str) -> Seen<Option<String>> {
+        let (repository, revision) = (self.repository()?, if revision == "-" { "@{-1}" } else { revision });
+        if let Some(id) = repository.resolve(revision)? {
+            return Ok(Some(id));
+        }
+        let mut refs = self.refs()?;
+        refs.switch(revision, true)?;
+        Ok(refs.resolve(HEAD)?.into_iter().find_map(|holding| holding.held.id().map(str::to_owned)))
+    }
+}
+
+/// Whether a branch, by its short name, is the one that a remote starts from or has a usual name for that.
+pub fn is_default_branch(name: &str, remote: &str, repository: Option<&Repository>) -> Seen<bool> {
+    if built_in::words("git", "default-branches").iter().any(|usual| usual == name) {
+        return Ok(true);
+    }
+    let head = repository.map(|repository| repository.find_ref(&format!("{REMOTES}{remote}/HEAD"))).transpose()?;
+    Ok(head.flatten().is_some_and(|head| head.points_to == Some(format!("{REMOTES}{remote}/{name}"))))
+}
+
+/// The tips of the branches that work is merged into: the default ones, here and on remotes, and the current one.
+fn main_lines(repository: &Repository) -> Seen<Vec<String>> {
+    let current = repository.branch()?;
+    let mut tips = Vec::new();
+    for known in repository.refs()?.iter().rev() {
+        let on_remote = known.name.strip_prefix(REMOTES).and_then(|name| name.split_once('/'));
+        let Some((remote, name)) = on_remote.or(known.name.strip_prefix(BRANCHES).map(|name| ("origin", name))) else {
+            continue;
+        };
+        let is_main = current.as_ref() == Some(&known.name) || is_default_branch(name, remote, Some(repository))?;
+        if is_main && !tips.contains(&known.id) {
+            tips.push(known.id.clone());
+        }
+    }
+    Ok(tips)
+}
+
+fn described(name: &str) -> String {
+    let kinds =
+        [(BRANCHES, "The branch "), (TAGS, "The tag "), (REMOTES, "The remote branch "), (HEAD, "The detached HEAD")];
+    let known = kinds.iter().find_map(|(prefix, kind)| Some(format!("{kind}{}", name.strip_prefix(prefix)?)));
+    known.unwrap_or_else(|| name.to_owned())
+}

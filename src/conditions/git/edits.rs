@@ -1,0 +1,164 @@
+//! Commands that replace working files or the index: reset, checkout, switch, restore, rm and `--abort`.
+
+use std::fs;
+
+use super::pathspec::{Cover, Pathspec};
+use super::scene::Scene;
+use super::words::{RevisionAndPaths, pipeline};
+use super::work::{Piece, Spot, Work};
+use crate::conditions::Loss;
+use crate::text::Arg;
+use crate::trace::Input;
+use crate::world::git::{Listing, Repository, Seen};
+
+const WORKING_FILES: &[Spot] = &[Spot::Conflicted, Spot::Unstaged];
+const INDEX: &[Spot] = &[Spot::Conflicted, Spot::Staged, Spot::IndexOnly];
+const TRACKED: &[Spot] = &[Spot::Conflicted, Spot::Unstaged, Spot::Staged, Spot::IndexOnly];
+
+/// What git keeps while each operation is under way.
+const UNDER_WAY: [(&str, &[&str]); 5] = [
+    ("git merge", &["MERGE_HEAD"]),
+    ("git rebase", &["rebase-merge", "rebase-apply"]),
+    ("git am", &["rebase-apply"]),
+    ("git cherry-pick", &["CHERRY_PICK_HEAD", "sequencer"]),
+    ("git revert", &["REVERT_HEAD", "sequencer"]),
+];
+
+struct Discard {
+    paths: Pathspec,
+    spots: &'static [Spot],
+    /// The commit whose files are written, even over untracked ones.
+    source: Option<Arg>,
+    /// Files that the source lacks stay as they are.
+    overlays: bool,
+}
+
+pub fn discards_edits(scene: &Scene) -> Seen<Option<Loss>> {
+    let Some(discard) = Discard::of(scene).filter(|_| scene.files_matter()) else { return Ok(None) };
+    if let Some(loss) = discard.loss(scene)? {
+        return Ok(Some(loss));
+    }
+    let (call, Ok(repository)) = (scene.call(), scene.repository()) else { return Ok(None) };
+    let recurses =
+        || Ok(!call.has("--no-recurse-submodules") && repository.config()?.flag("submodule.recurse") == Some(true));
+    if call.matches("git rm") {
+        super::worktrees::in_submodules(scene, &discard.paths, Listing::Ignored)
+    } else if call.has("--recurse-submodules")
+        || call.matches("git reset|checkout|switch|restore|read-tree") && recurses()?
+    {
+        super::worktrees::in_submodules(scene, &discard.paths, Listing::Tracked)
+    } else {
+        Ok(None)
+    }
+}
+
+impl Discard {
+    fn of(scene: &Scene) -> Option<Self> {
+        let (call, step, trace) = (scene.call(), scene.question.step, scene.question.trace);
+        let whole = |spots, source| Self { paths: Pathspec::everything(), spots, source, overlays: false };
+        let or_head = |revision: Option<Arg>| Some(revision.unwrap_or_else(|| "HEAD".into()));
+        let operands = call.pick("$@");
+        if call.has("--patch") && step.input == Input::Terminal {
+            return None;
+        }
+        Some(match call.subcommands().next().map_or("", |name| name) {
+            "reset" if call.has("--merge") => whole(INDEX, None),
+            "reset" | "switch" | "read-tree" => whole(TRACKED, or_head(operands.last().cloned())),
+            "checkout" => match RevisionAndPaths::of(step, &scene.target, trace) {
+                words if words.names_paths(call) => {
+                    let spots = if words.revision.is_some() { TRACKED } else { WORKING_FILES };
+                    Self {
+                        overlays: !call.has("--no-overlay"),
+                        ..Self::at(scene, &words.paths, spots, words.revision)?
+                    }
+                }
+                words => call.has("--force").then(|| whole(TRACKED, or_head(words.revision)))?,
+            },
+            "restore" => {
+                let (source, is_staged) = (call.value("--source").cloned(), call.has("--staged"));
+                let (spots, source) = if is_staged { (TRACKED, or_head(source)) } else { (WORKING_FILES, source) };
+                Self { overlays: call.has("--overlay"), ..Self::at(scene, &operands, spots, source)? }
+            }
+            "rm" => Self::at(scene, &operands, TRACKED, None)?,
+            "checkout-index" if call.has("--all") => Self::at(scene, &[".".into()], WORKING_FILES, None)?,
+            "checkout-index" => Self::at(scene, &operands, WORKING_FILES, None)?,
+            "rebase" => is_under_way(scene).then(|| whole(TRACKED, None))?,
+            _ => is_under_way(scene).then(|| whole(INDEX, None))?,
+        })
+    }
+
+    fn at(scene: &Scene, words: &[Arg], spots: &'static [Spot], source: Option<Arg>) -> Option<Self> {
+        let all_listed_by = |patterns: &[&str]| {
+            let is_listed = |word: &Arg| {
+                pipeline(word, scene.question.trace).any(|step| patterns.iter().any(|it| step.call.matches(it)))
+            };
+            !words.is_empty() && words.iter().all(is_listed)
+        };
+        if all_listed_by(&["git ls-files -d|--deleted !-m|--modified", "git diff --diff-filter=D"]) {
+            return None;
+        }
+        let spots = if all_listed_by(&["git diff --diff-filter=U"]) { &[Spot::Conflicted] } else { spots };
+        let paths = if words.is_empty() && scene.call().has("--patch") {
+            Pathspec::everything()
+        } else {
+            scene.pathspec(words)
+        };
+        Some(Self { paths, spots, source, overlays: false })
+    }
+
+    fn loss(&self, scene: &Scene) -> Seen<Option<Loss>> {
+        let mut work = scene.work(&self.paths, Listing::Tracked)?;
+        let mut pieces = work.at(&self.paths, self.spots);
+        let Ok(repository) = scene.repository() else { return scene.loss_among(&pieces, &work, &|_| true) };
+        let source = match self.source.as_ref().and_then(|source| source.known()) {
+            Some("HEAD") => Some("HEAD".to_owned()),
+            Some(revision) => scene.commit_named(revision)?,
+            None => None,
+        };
+        if let Some(source) = source.as_ref().filter(|_| self.overlays) {
+            let found =
+                repository.objects(&pieces.iter().map(|it| format!("{source}:{}", it.path)).collect::<Vec<_>>())?;
+            let is_written = |(piece, found): &(Piece, Option<String>)| {
+                found.is_some() || piece.path.contains('\n') || piece.path.ends_with('/')
+            };
+            pieces = pieces.into_iter().zip(found).filter(is_written).map(|(piece, _)| piece).collect();
+        }
+        let obstacles = self.obstacles(source.as_deref(), &work, repository)?;
+        let in_the_way = Pathspec::literal(&obstacles);
+        if !obstacles.is_empty() {
+            work.pieces = scene.work(&in_the_way, Listing::Ignored)?.pieces;
+            pieces.extend(work.at(&in_the_way, &[Spot::Untracked, Spot::Ignored]));
+        }
+        let is_staged =
+            |path: &str| pieces.iter().any(|it| it.listing() == Listing::Tracked && path.starts_with(&it.path));
+        let takes = |path: &str| in_the_way.covers(path) == Cover::All || self.paths.touches(path) && is_staged(path);
+        scene.loss_among(&pieces, &work, &takes)
+    }
+
+    /// The paths that git does not track now, or not as files, and would write to.
+    fn obstacles(&self, source: Option<&str>, work: &Work, repository: &Repository) -> Seen<Vec<String>> {
+        let mut written = work.missing.clone();
+        if let Some(source) = source.filter(|&source| source != "HEAD") {
+            written
+                .extend(repository.files_not_in_index(source, &self.paths.bases())?.into_iter().map(|file| file.path));
+        }
+        let obstacle = |path: &String| {
+            let kind = |path: &str| fs::symlink_metadata(repository.absolute(path)).ok();
+            let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+            let file_above = folders.find(|folder| kind(folder).is_some_and(|found| !found.is_dir()));
+            let is_written = |found: fs::Metadata| self.source.is_some() || found.is_dir();
+            file_above.or(kind(path).is_some_and(is_written).then_some(path)).map(str::to_owned)
+        };
+        Ok(written.iter().filter(|path| self.paths.touches(path)).filter_map(obstacle).collect())
+    }
+}
+
+/// An operation that the command itself starts refuses to start over edits that its `--abort` would discard.
+fn is_under_way(scene: &Scene) -> bool {
+    let Ok(repository) = scene.repository() else {
+        return !scene.steps_before().any(|it| it.call.subcommands().eq(scene.call().subcommands()));
+    };
+    let mut states =
+        UNDER_WAY.iter().filter(|(pattern, _)| scene.call().matches(pattern)).flat_map(|(_, states)| *states);
+    states.any(|state| repository.has_state(state))
+}

@@ -1,0 +1,179 @@
+//! What earlier steps do to the working files, the index and the stash.
+
+use super::pathspec::Pathspec;
+use super::scene::{Earlier, Scene};
+use super::target::Target;
+use super::words::{RevisionAndPaths, stash_depth};
+use crate::programs::Invocation;
+use crate::text::Arg;
+use crate::trace::{OVERWRITE, Step, StepId, Trace};
+use crate::world::git::Listing;
+use crate::world::{files, paths};
+
+pub enum FileEffect {
+    /// Working files go into the index.
+    Stage(Pathspec, Listing),
+    Unstage(Pathspec),
+    Untrack(Pathspec),
+    /// What is staged at these paths is committed.
+    Commit(Pathspec, StepId),
+    Stash {
+        paths: Pathspec,
+        part: Part,
+        stays: bool,
+    },
+    /// The stash at this depth, or else at any, is applied.
+    Apply(Option<usize>),
+    Drop(Option<usize>),
+    /// A copy is kept: at an untracked path of this work tree, or else out of its reach.
+    Copy {
+        paths: Pathspec,
+        part: Part,
+        to: Option<String>,
+    },
+    /// Working files may be replaced by committed ones.
+    Overwrite,
+    /// Files may cease to be ignored.
+    Unignore,
+}
+
+/// Which changes a command takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Staged,
+    Unstaged,
+    UpTo(Listing),
+}
+
+pub const IGNORE_FILE: &str = ".gitignore";
+const NO_PATCH: &str = "--stat|--numstat|--shortstat|--name-only|--name-status|--summary|--quiet|--check|--no-index";
+
+impl Scene<'_> {
+    pub fn file_effects(&self) -> Vec<Earlier<FileEffect>> {
+        let mut found = Vec::new();
+        for step in self.steps_before() {
+            let effects = match self.target_of(step) {
+                Some(target) if target.shares_files_with(&self.target) => of_git(step, &target, self.question.trace),
+                // All worktrees share one stack of stashes.
+                Some(_) => dropped(&step.call).into_iter().collect(),
+                None => self.effects_of_other(step),
+            };
+            let is_certain = self.has_succeeded(step);
+            found.extend(effects.into_iter().map(|effect| Earlier { effect, is_certain }));
+        }
+        found
+    }
+
+    fn effects_of_other(&self, step: &Step) -> Vec<FileEffect> {
+        let call = &step.call;
+        let written = (call.program == OVERWRITE).then(|| call.words.get(1)).flatten();
+        let mut gone = call.entries().flat_map(|entry| call.pick(&entry.removes)).chain(written.cloned());
+        let is_ignore_file = |word: Arg| {
+            let path = step.path(&word);
+            paths::file_name(&path) == IGNORE_FILE && self.target.relative(&path).is_some()
+        };
+        let mut effects: Vec<_> = gone.any(is_ignore_file).then_some(FileEffect::Unignore).into_iter().collect();
+        if let (Some(written), Some(writer)) = (written, step.writer) {
+            effects.extend(self.saved_patch(&self.question.trace.steps[writer], &step.path(written)));
+        }
+        effects.extend(self.copies(step));
+        effects
+    }
+
+    /// `git diff > FILE`.
+    fn saved_patch(&self, writer: &Step, file: &str) -> Option<FileEffect> {
+        let call = &writer.call;
+        if !call.matches("git diff") || call.holds(NO_PATCH) || file.starts_with("/dev/") {
+            return None;
+        }
+        let target = self.target_of(writer).filter(|target| target.shares_files_with(&self.target))?;
+        let RevisionAndPaths { revision, paths } = RevisionAndPaths::of(writer, &target, self.question.trace);
+        let part = match revision {
+            _ if call.holds("--cached|--staged") => Part::Staged,
+            Some(range) if range.contains("..") => return None,
+            Some(_) => Part::UpTo(Listing::Tracked),
+            None => Part::Unstaged,
+        };
+        Some(FileEffect::Copy { paths: or_everything(&paths, writer, &target), part, to: self.target.relative(file) })
+    }
+
+    /// `cp`, `mv` and their like.
+    fn copies(&self, step: &Step) -> Vec<FileEffect> {
+        let call = &step.call;
+        let Some(entry) = call.entries().rfind(|entry| !entry.copies.is_empty()) else { return Vec::new() };
+        let Some(destination) = call.pick(&entry.writes).pop().map(|word| step.path(&word)) else { return Vec::new() };
+        let is_folder = files::on_disk(&destination).is_some_and(|path| path.is_dir());
+        let expand = |word: &Arg| step.glob_matches(word).map_or_else(|| vec![step.path(word)], Iterator::collect);
+        let copy = |source: String| {
+            let to = if is_folder { paths::join(&destination, paths::file_name(&source)) } else { destination.clone() };
+            let paths = Pathspec::literal([self.target.relative(&source)?]);
+            Some(FileEffect::Copy { paths, part: Part::UpTo(Listing::Ignored), to: self.target.relative(&to) })
+        };
+        call.pick(&entry.copies).iter().flat_map(expand).filter_map(copy).collect()
+    }
+}
+
+fn of_git(step: &Step, target: &Target, trace: &Trace) -> Vec<FileEffect> {
+    use FileEffect::{Apply, Commit, Copy, Overwrite, Stage, Unignore, Unstage, Untrack};
+    let call = &step.call;
+    let operands = call.pick("$@");
+    let named = || or_everything(&operands, step, target);
+    let is_snapshot = |word: &Arg| trace.producer(word).is_some_and(|step| step.call.matches("git stash create"));
+    match call.subcommands().next().map_or("", |name| name) {
+        "update-ref" | "branch" | "tag" | "stash" if operands.iter().any(is_snapshot) => {
+            vec![Copy { paths: Pathspec::everything(), part: Part::UpTo(Listing::Tracked), to: None }]
+        }
+        "add" | "stage" | "commit" | "stash" if call.holds("--patch|--interactive|--intent-to-add") => Vec::new(),
+        "add" | "stage" if !operands.is_empty() || call.holds("--all|--update") => {
+            vec![Stage(named(), widest(call, "!--update", "--force"))]
+        }
+        "commit" if call.has("--include") => {
+            vec![Stage(named(), Listing::Tracked), Commit(Pathspec::everything(), step.id)]
+        }
+        "commit" if call.has("--all") || !operands.is_empty() => {
+            vec![Stage(named(), Listing::Tracked), Commit(named(), step.id)]
+        }
+        "commit" if !call.holds("--only|--pathspec-from-file") => vec![Commit(named(), step.id)],
+        "stash" if call.matches("git stash pop|apply|branch") => {
+            [Apply(stash_depth(call))].into_iter().chain(dropped(call)).collect()
+        }
+        "stash" if call.matches("git stash drop|clear|create|store|list|show") => dropped(call).into_iter().collect(),
+        "stash" => {
+            let paths = if call.matches("git stash save") { Pathspec::everything() } else { named() };
+            let listing = widest(call, "--include-untracked", "--all");
+            let part = if call.has("--staged") { Part::Staged } else { Part::UpTo(listing) };
+            vec![Overwrite, FileEffect::Stash { paths, part, stays: call.has("--keep-index") }]
+        }
+        "reset" if !call.holds("--hard|--soft|--merge|--keep") => {
+            vec![Unstage(or_everything(&RevisionAndPaths::of(step, target, trace).paths, step, target))]
+        }
+        "restore" if call.holds("--staged !--worktree") => vec![Unstage(named())],
+        "rm" if call.has("--cached") => vec![Untrack(named())],
+        "rm" | "mv" if operands.iter().any(|word| paths::file_name(word) == IGNORE_FILE) => vec![Overwrite, Unignore],
+        "reset" | "restore" | "checkout" | "switch" | "clean" | "rm" | "read-tree" | "checkout-index" => {
+            vec![Overwrite]
+        }
+        _ => call.holds("--abort|--skip").then_some(Overwrite).into_iter().collect(),
+    }
+}
+
+fn dropped(call: &Invocation) -> Option<FileEffect> {
+    let depth = || if call.matches("git stash clear") { None } else { stash_depth(call) };
+    call.matches("git stash pop|drop|clear|branch").then(|| FileEffect::Drop(depth()))
+}
+
+fn widest(call: &Invocation, untracked: &str, ignored: &str) -> Listing {
+    match (call.holds(untracked), call.holds(ignored)) {
+        (_, true) => Listing::Ignored,
+        (true, false) => Listing::Untracked,
+        (false, false) => Listing::Tracked,
+    }
+}
+
+pub fn or_everything(words: &[Arg], step: &Step, target: &Target) -> Pathspec {
+    if words.is_empty() && !step.call.has("--pathspec-from-file") {
+        Pathspec::everything()
+    } else {
+        Pathspec::of(words, step, target)
+    }
+}

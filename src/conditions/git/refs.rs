@@ -1,0 +1,329 @@
+//! What each ref holds when a step runs, after the earlier steps.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::push::{self, Request};
+use super::ref_effects::{HEAD, RefEffect, ref_effects};
+use super::scene::Scene;
+use super::words::{Names, is_current_branch};
+use crate::text::is_known;
+use crate::trace::{Step, StepId, Trace};
+use crate::world::git::{BRANCHES, Config, REMOTES, Repository, STASH, Seen};
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Held {
+    Object(String),
+    /// The commit that an earlier step makes.
+    CommitOf(StepId),
+    /// Whatever the reflog of this branch holds now.
+    Reflog(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Holding {
+    pub held: Held,
+    pub is_certain: bool,
+    /// The ref has moved on, and only its reflog holds this.
+    pub is_past: bool,
+}
+
+#[derive(Clone)]
+pub struct Refs<'a> {
+    repository: Arc<Repository>,
+    trace: &'a Trace,
+    /// A detached head is among them, as [`HEAD`].
+    pub holdings: BTreeMap<String, BTreeSet<Holding>>,
+    /// Each ref that may be checked out.
+    pub heads: BTreeSet<String>,
+    previous_heads: BTreeSet<String>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn refs(&self) -> Seen<Refs<'a>> {
+        let mut refs = Refs::read(self.target.repository.clone()?, self.question.trace)?;
+        for step in self.steps_before() {
+            let Some(target) = self.target_of(step) else { continue };
+            let effects = ref_effects(step, &target, self.question.trace);
+            // Another worktree has a head of its own.
+            let own_heads =
+                (!effects.is_empty() && !target.shares_files_with(&self.target)).then(|| refs.heads.clone());
+            if own_heads.is_some() {
+                refs.heads = target.repository?.branch()?.into_iter().collect();
+            }
+            effects.iter().try_for_each(|effect| refs.apply(effect, step, self.has_succeeded(step)))?;
+            refs.heads = own_heads.unwrap_or(refs.heads);
+        }
+        Ok(refs)
+    }
+}
+
+impl<'a> Refs<'a> {
+    fn read(repository: Arc<Repository>, trace: &'a Trace) -> Seen<Self> {
+        let mut holdings = BTreeMap::new();
+        for known in repository.refs()?.iter().filter(|known| known.points_to.is_none() && known.name != STASH) {
+            let reflog = known.name.starts_with(BRANCHES).then(|| Holding::past(Held::Reflog(known.name.clone())));
+            holdings
+                .insert(known.name.clone(), [Holding::object(known.id.clone())].into_iter().chain(reflog).collect());
+        }
+        let head = repository.branch()?.unwrap_or_else(|| HEAD.into());
+        if head == HEAD {
+            holdings.insert(HEAD.into(), repository.resolve(HEAD)?.map(Holding::object).into_iter().collect());
+        }
+        Ok(Self { repository, trace, holdings, heads: [head].into(), previous_heads: BTreeSet::new() })
+    }
+
+    pub fn apply(&mut self, effect: &RefEffect, step: &Step, is_certain: bool) -> Seen<()> {
+        match effect {
+            RefEffect::Set { name, to } => self.set(name, self.resolve(to)?, is_certain),
+            RefEffect::Delete { prefix, word } => {
+                let is_certain = is_certain && word.is_known();
+                let named = self.named(prefix, word)?.into_iter();
+                // Git refuses to delete the branch that is checked out.
+                let deleted: Vec<_> =
+                    named.filter(|name| prefix.is_empty() || self.only_head() != Some(name)).collect();
+                deleted.iter().for_each(|name| self.delete(name, is_certain));
+            }
+            RefEffect::Rename { from, to, keeps_old } => {
+                let from = from.as_ref().map(|name| format!("{BRANCHES}{name}")).or_else(|| self.only_head().cloned());
+                if let Some(from) = from.filter(|from| self.holdings.contains_key(from) || self.heads.contains(from)) {
+                    self.rename(&from, &format!("{BRANCHES}{to}"), *keeps_old, is_certain);
+                }
+            }
+            RefEffect::Switch(word) => self.switch(word, is_certain)?,
+            RefEffect::SwitchToNew(name) => self.check_out([name.clone()].into(), is_certain),
+            RefEffect::Detach(revision) => self.detach(self.resolve(revision)?, is_certain),
+            RefEffect::Commit => self.add(HEAD, vec![Holding::present(Held::CommitOf(step.id))], is_certain),
+            RefEffect::Merge(revision) => self.add(HEAD, self.resolve(revision)?, is_certain),
+            RefEffect::Push(request) => self.push(request, is_certain)?,
+        }
+        Ok(())
+    }
+
+    /// What a revision and its ancestors hold.
+    pub fn resolve(&self, revision: &str) -> Seen<Vec<Holding>> {
+        let printed = self.trace.producer(revision).filter(|step| step.call.matches("git rev-parse !--abbrev-ref"));
+        let revision = printed.and_then(|step| step.call.operands().next()).map_or(revision, |word| word);
+        let at_head = matches!(revision, HEAD | "@") || is_current_branch(revision, self.trace);
+        let mut full =
+            ["", "refs/", "refs/tags/", BRANCHES, REMOTES].into_iter().map(|prefix| format!("{prefix}{revision}"));
+        let names = if at_head {
+            self.heads.clone()
+        } else {
+            full.find(|name| self.holdings.contains_key(name)).into_iter().collect()
+        };
+        if !names.is_empty() {
+            let present = names.iter().filter_map(|name| self.holdings.get(name)).flatten().filter(|it| !it.is_past);
+            return Ok(present.map(|holding| holding.clone().certain_if(names.len() == 1)).collect());
+        }
+        if !is_known(revision) {
+            return Ok(Vec::new());
+        }
+        // `HEAD~1` and `@{upstream}` start from the branch that is checked out by then.
+        let branch = self.only_head().and_then(|name| name.strip_prefix(BRANCHES));
+        let rest = revision.strip_prefix(HEAD).filter(|rest| rest.starts_with(['~', '^']));
+        let revision = match (branch, rest.or_else(|| revision.starts_with("@{u").then_some(revision))) {
+            (Some(branch), Some(rest)) => format!("{branch}{rest}"),
+            _ => revision.to_owned(),
+        };
+        Ok(self.repository.resolve(&revision)?.map(Holding::object).into_iter().collect())
+    }
+
+    /// The refs under a prefix that a word may name, leaving out those that are listed as merged.
+    fn named(&self, prefix: &str, word: &str) -> Seen<Vec<String>> {
+        if is_current_branch(word, self.trace) {
+            return Ok(self.repository.branch()?.into_iter().collect());
+        }
+        if matches!(word, "-" | "@{-1}") {
+            return Ok(self.previous()?.into_iter().collect());
+        }
+        let names = Names::of(word, self.trace);
+        let config = names.are_gone.then(|| self.repository.config()).transpose()?;
+        let is_gone = |config: &Config, branch: &str| {
+            let setting = |key| config.get(&format!("branch.{branch}.{key}"));
+            setting("remote")
+                .zip(setting("merge"))
+                .is_some_and(|(remote, name)| !self.holdings.contains_key(&tracking_ref(config, remote, name)))
+        };
+        let admits =
+            |name: &str| !names.are_merged && names.admit(name) && config.is_none_or(|config| is_gone(config, name));
+        Ok(self.holdings.keys().filter(|name| name.strip_prefix(prefix).is_some_and(admits)).cloned().collect())
+    }
+
+    fn only_head(&self) -> Option<&String> {
+        self.heads.first().filter(|_| self.heads.len() == 1)
+    }
+
+    fn previous(&self) -> Seen<BTreeSet<String>> {
+        if self.previous_heads.is_empty() {
+            return Ok(self.repository.previous_branch()?.into_iter().collect());
+        }
+        Ok(self.previous_heads.clone())
+    }
+
+    fn targets(&self, name: &str) -> BTreeSet<String> {
+        if name == HEAD { self.heads.clone() } else { [name.to_owned()].into() }
+    }
+
+    fn add(&mut self, name: &str, holdings: Vec<Holding>, is_certain: bool) {
+        let names = self.targets(name);
+        let is_certain = is_certain && names.len() == 1;
+        for name in names {
+            self.holdings.entry(name).or_default().extend(holdings.iter().map(|it| it.clone().certain_if(is_certain)));
+        }
+    }
+
+    fn set(&mut self, name: &str, holdings: Vec<Holding>, is_certain: bool) {
+        for name in self.targets(name) {
+            let is_logged = name.starts_with(BRANCHES) && self.repository.keeps_reflog_of(&name);
+            let old = self.holdings.remove(&name).unwrap_or_default();
+            let logged = old.iter().filter(|_| is_logged).map(|it| Holding { is_past: true, ..it.clone() });
+            let unmoved = old.iter().filter(|_| !is_certain).map(|it| it.clone().certain_if(false));
+            self.holdings.insert(name, logged.chain(unmoved).collect());
+        }
+        self.add(name, holdings, is_certain);
+    }
+
+    fn delete(&mut self, name: &str, is_certain: bool) {
+        if let Some(old) = self.holdings.remove(name).filter(|_| !is_certain) {
+            self.holdings.insert(name.to_owned(), old.into_iter().map(|it| it.certain_if(false)).collect());
+        }
+    }
+
+    fn rename(&mut self, from: &str, to: &str, keeps_old: bool, is_certain: bool) {
+        if from == to {
+            return;
+        }
+        let moved = self.holdings.get(from).into_iter().flatten().cloned().collect();
+        self.delete(to, is_certain);
+        // Whether or not the step succeeds, one of the two names holds it all.
+        self.add(to, moved, true);
+        if !keeps_old {
+            self.delete(from, is_certain);
+            if self.heads.contains(from) {
+                self.heads.retain(|head| head != from || !is_certain);
+                self.heads.insert(to.to_owned());
+            }
+        }
+    }
+
+    pub fn switch(&mut self, word: &str, is_certain: bool) -> Seen<()> {
+        let branch = format!("{BRANCHES}{word}");
+        if matches!(word, "-" | "@{-1}") {
+            self.check_out(self.previous()?, is_certain);
+            return Ok(());
+        }
+        if !self.holdings.contains_key(&branch) {
+            let commit = self.resolve(word)?;
+            if !commit.is_empty() {
+                self.detach(commit, is_certain);
+                return Ok(());
+            }
+            // Git makes the branch from the remote one of that name.
+            let on_remote = |name: &&String| {
+                name.strip_prefix(REMOTES).and_then(|it| it.split_once('/')).is_some_and(|it| it.1 == word)
+            };
+            let start = self.holdings.keys().find(on_remote).map(|name| self.resolve(name)).transpose()?;
+            self.add(&branch, start.unwrap_or_default(), is_certain);
+        }
+        self.check_out([branch].into(), is_certain);
+        Ok(())
+    }
+
+    fn detach(&mut self, at: Vec<Holding>, is_certain: bool) {
+        self.delete(HEAD, is_certain);
+        self.holdings.entry(HEAD.into()).or_default().extend(at.into_iter().map(|it| it.certain_if(is_certain)));
+        self.check_out([HEAD.into()].into(), is_certain);
+    }
+
+    fn check_out(&mut self, mut heads: BTreeSet<String>, is_certain: bool) {
+        if !heads.contains(HEAD) {
+            self.delete(HEAD, is_certain);
+        }
+        heads.extend(self.heads.iter().filter(|_| !is_certain).cloned());
+        self.previous_heads = std::mem::replace(&mut self.heads, heads);
+    }
+
+    fn push(&mut self, request: &Request, is_certain: bool) -> Seen<()> {
+        let repository = Arc::clone(&self.repository);
+        let config = repository.config()?;
+        let push = request.resolve(config, self.only_head().map(String::as_str), repository.refs()?);
+        for update in &push.updates {
+            let tracking = tracking_ref(config, &push.remote, &update.destination);
+            match &update.source {
+                Some(source) => self.add(&tracking, self.resolve(source)?, is_certain && !update.if_matching),
+                None => {
+                    let named = self.named(
+                        &tracking_ref(config, &push.remote, BRANCHES),
+                        update.destination.trim_start_matches(BRANCHES),
+                    )?;
+                    named.iter().for_each(|name| self.delete(name, is_certain));
+                }
+            }
+        }
+        if request.prune && request.refspecs.iter().any(|refspec| refspec.contains('*')) {
+            let sent: BTreeSet<_> =
+                push.updates.iter().map(|it| tracking_ref(config, &push.remote, &it.destination)).collect();
+            let prefix = tracking_ref(config, &push.remote, BRANCHES);
+            self.holdings.retain(|name, _| !name.starts_with(&prefix) || sent.contains(name));
+        }
+        Ok(())
+    }
+
+    /// The commits that refs certainly point to, without their reflogs.
+    pub fn tips(&self) -> Vec<String> {
+        self.kept().into_iter().filter_map(Held::id).map(str::to_owned).collect()
+    }
+
+    /// All that some ref certainly holds.
+    pub fn kept(&self) -> BTreeSet<&Held> {
+        self.holdings.values().flatten().filter(|holding| holding.is_certain).map(|holding| &holding.held).collect()
+    }
+}
+
+/// The commits among what is held.
+pub fn commits<'a>(held: impl IntoIterator<Item = &'a Held>, repository: &Repository) -> Seen<Vec<String>> {
+    let (mut commits, mut logged) = (Vec::new(), Vec::new());
+    for held in held {
+        match held {
+            Held::Object(id) => commits.push(id.clone()),
+            Held::Reflog(name) => logged.push(name.as_str()),
+            Held::CommitOf(_) => {}
+        }
+    }
+    commits.extend(repository.reflog(&logged)?);
+    Ok(commits)
+}
+
+/// The local ref that remembers a ref of a remote.
+pub fn tracking_ref(config: &Config, remote: &str, name: &str) -> String {
+    let mapped = config.all(&format!("remote.{remote}.fetch")).find_map(|refspec| {
+        let (from, to) = refspec.trim_start_matches('+').split_once(':')?;
+        push::map(from, to, name)
+    });
+    mapped.unwrap_or_else(|| format!("{REMOTES}{remote}/{}", name.trim_start_matches(BRANCHES)))
+}
+
+impl Held {
+    pub fn id(&self) -> Option<&str> {
+        if let Self::Object(id) = self { Some(id) } else { None }
+    }
+}
+
+impl Holding {
+    fn present(held: Held) -> Self {
+        Self { held, is_certain: true, is_past: false }
+    }
+
+    fn past(held: Held) -> Self {
+        Self { held, is_certain: true, is_past: true }
+    }
+
+    fn object(id: String) -> Self {
+        Self::present(Held::Object(id))
+    }
+
+    fn certain_if(self, is_certain: bool) -> Self {
+        Self { is_certain: self.is_certain && is_certain, ..self }
+    }
+}

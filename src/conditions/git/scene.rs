@@ -1,0 +1,94 @@
+//! A step in its repository, after the steps that come before it.
+
+use std::collections::HashSet;
+
+use super::pathspec::Pathspec;
+use super::target::Target;
+use crate::conditions::{Question, filesystem};
+use crate::programs::Invocation;
+use crate::text::Arg;
+use crate::trace::{Step, StepId};
+use crate::world::git::{Repository, Seen};
+
+pub struct Scene<'a> {
+    pub question: &'a Question<'a>,
+    pub target: Target,
+    succeeded: HashSet<StepId>,
+}
+
+/// Something that an earlier step does.
+pub struct Earlier<T> {
+    pub effect: T,
+    /// Otherwise the step may have failed, or never have run.
+    pub is_certain: bool,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(question: &'a Question, target: Target) -> Self {
+        Self {
+            question,
+            target,
+            succeeded: question.trace.succeeded_before(question.step).map(|step| step.id).collect(),
+        }
+    }
+
+    /// The same moment in a submodule or another worktree.
+    pub fn within(&self, repository: Repository) -> Self {
+        Self {
+            question: self.question,
+            target: Target::at_root_of(repository.into()),
+            succeeded: self.succeeded.clone(),
+        }
+    }
+
+    pub fn call(&self) -> &'a Invocation {
+        &self.question.step.call
+    }
+
+    pub fn repository(&self) -> Seen<&Repository> {
+        self.target.repository.as_deref().map_err(Clone::clone)
+    }
+
+    pub fn pathspec(&self, words: &[Arg]) -> Pathspec {
+        Pathspec::of(words, self.question.step, &self.target)
+    }
+
+    /// Whether there are working files, and they do not lie in a temporary folder.
+    pub fn files_matter(&self) -> bool {
+        match self.repository() {
+            Ok(repository) => repository.root.as_ref().is_some_and(|root| !self.is_temporary(root)),
+            Err(_) => !self.is_temporary(&self.target.address.folder),
+        }
+    }
+
+    pub fn refs_matter(&self) -> bool {
+        !self.is_temporary(self.repository().map_or(&self.target.address.folder, |repository| &repository.common_dir))
+    }
+
+    fn is_temporary(&self, path: &str) -> bool {
+        filesystem::is_temporary(self.question, path)
+    }
+
+    /// The steps on this machine that may have run before this one, earliest first.
+    pub fn steps_before(&self) -> impl Iterator<Item = &'a Step> {
+        let step = self.question.step;
+        let is_real = |earlier: &&Step| !earlier.is_own_script && !earlier.call.is_inert();
+        self.question
+            .trace
+            .before(step)
+            .iter()
+            .filter(|earlier| earlier.site.machine == step.site.machine)
+            .filter(is_real)
+    }
+
+    pub fn has_succeeded(&self, step: &Step) -> bool {
+        self.succeeded.contains(&step.writer.unwrap_or(step.id)) || self.succeeded.contains(&step.id)
+    }
+
+    /// Where an earlier `git` step works, if that is this repository or another of its worktrees.
+    pub fn target_of(&self, step: &Step) -> Option<Target> {
+        (step.call.program == "git")
+            .then(|| Target::of(step, self.question))?
+            .filter(|it| it.shares_refs_with(&self.target))
+    }
+}

@@ -1,0 +1,75 @@
+//! `git stash drop` and `git stash clear`.
+
+use super::advice::short;
+use super::pathspec::Pathspec;
+use super::refs::commits;
+use super::scene::Scene;
+use super::words::stash_depth;
+use super::work::{Content, Piece, Shelf, Spot, Work, stashed_files};
+use crate::conditions::Loss;
+use crate::world::git::{Listing, Seen};
+
+pub fn drops_work(scene: &Scene) -> Seen<Option<Loss>> {
+    if !scene.refs_matter() {
+        return Ok(None);
+    }
+    let repository = scene.repository()?;
+    let depth = stash_depth(scene.call()).filter(|_| scene.call().matches("git stash drop"));
+    let mut work = scene.work(&Pathspec::default(), Listing::Tracked)?;
+    work.stashes_change = true;
+    let is_dropped = |piece: &&Piece| matches!(piece.shelf, Some(Shelf::Stash { depth: own, is_applied: false }) if depth.is_none_or(|depth| depth == own));
+    let (mut stashes, mut just_stashed) = (Vec::new(), Vec::new());
+    for piece in work.pieces.iter().filter(is_dropped) {
+        match &piece.content {
+            Content::Stash(id) => stashes.push(id),
+            _ => just_stashed.push(piece.clone()),
+        }
+    }
+    if let Some(lost) = scene.first_lost(&just_stashed, &work, &|_| true)? {
+        let what = format!("The stash is the one that this command makes, and {}", scene.describe(&lost)?);
+        return Ok(Some(Loss {
+            what: Some(what),
+            instead: Some("Leave the stash where it is: stash, and do not drop.".into()),
+        }));
+    }
+    let mut losses = Vec::new();
+    for id in stashes {
+        losses.extend(first_only_in(id, scene, &work)?.map(|what| (id, what)));
+    }
+    let Some((id, what)) = losses.first() else { return Ok(None) };
+    let place = repository.stashes()?.iter().position(|other| other == *id).unwrap_or_default();
+    let commands = losses.iter().map(|(id, _)| scene.keeping_commit(id)).collect::<Seen<Vec<_>>>()?;
+    Ok(Some(scene.loss(format!("stash@{{{place}}} holds {what}."), &commands)))
+}
+
+/// Something of a stash that is nowhere else.
+fn first_only_in(id: &str, scene: &Scene, work: &Work) -> Seen<Option<String>> {
+    let repository = scene.repository()?;
+    let unique = repository.commits_only_in(&[id], &commits(scene.refs()?.kept(), repository)?)?;
+    if unique.is_empty() {
+        return Ok(None);
+    }
+    let base = format!("{id}^");
+    let mut files = stashed_files(id, repository)?;
+    if !work.files_change {
+        let present = repository.blobs_of(&files.iter().map(|piece| piece.path.as_str()).collect::<Vec<_>>())?;
+        let differs =
+            |(piece, blob): &(Piece, Option<String>)| blob.clone().map(Content::Blob).as_ref() != Some(&piece.content);
+        files = files.into_iter().zip(present).filter(differs).map(|(piece, _)| piece).collect();
+    }
+    let mut lost = scene.not_stored(files, work)?;
+    // The change may have been applied, and the file edited further.
+    if lost.iter().any(|piece| piece.spot != Spot::Untracked)
+        && !work.files_change
+        && (repository.has_change(&base, id, true)? || repository.has_change(&base, id, false)?)
+    {
+        lost.retain(|piece| piece.spot == Spot::Untracked);
+    }
+    if let Some(piece) = lost.first() {
+        let kind = if piece.spot == Spot::Untracked { "the untracked file" } else { "edits to" };
+        return Ok(Some(format!("{kind} {}, found nowhere else", piece.path)));
+    }
+    let base = repository.resolve(&base)?;
+    let orphan = unique.into_iter().find(|(commit, _)| Some(commit) == base.as_ref());
+    Ok(orphan.map(|(commit, subject)| format!("the commit {} ({subject}), which is on no branch", short(&commit))))
+}

@@ -1,0 +1,275 @@
+//! Uncommitted work, followed through the earlier steps to where it may be when a step runs.
+//!
+//! A step that may have failed leaves a piece of work in both its old place and its new one. Whatever destroys either
+//! may lose it.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs;
+
+use super::file_effects::{FileEffect, IGNORE_FILE, Part};
+use super::pathspec::{Cover, Pathspec, is_folder};
+use super::scene::{Earlier, Scene};
+use crate::trace::{Presence, StepId};
+use crate::world::git::{Change, Listing, Repository, Seen, State};
+use crate::world::paths;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Piece {
+    pub spot: Spot,
+    /// From the root.
+    pub path: String,
+    pub content: Content,
+    pub shelf: Option<Shelf>,
+    /// The last commit has no such file.
+    pub is_new: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Spot {
+    Conflicted,
+    /// Only in the working file.
+    Unstaged,
+    /// In the working file and the index.
+    Staged,
+    IndexOnly,
+    Untracked,
+    Ignored,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Content {
+    /// What this file or folder holds now, and whether it is tracked, untracked or ignored now.
+    OnDisk(String, Listing),
+    Blob(String),
+    /// A whole stash that exists now.
+    Stash(String),
+    /// A deletion is a change, but holds nothing.
+    Nothing,
+}
+
+/// Where an earlier step has put a piece away.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shelf {
+    Stash { depth: usize, is_applied: bool },
+    Commit(StepId),
+}
+
+pub struct Work {
+    pub pieces: BTreeSet<Piece>,
+    /// Blobs of the last commit whose files have changed. A renamed file holds one.
+    pub committed: HashSet<String>,
+    /// Files of the last commit or the index that have been deleted or untracked. Something else may be in their place.
+    pub missing: Vec<String>,
+    pub has_conflicts: bool,
+    /// Whether an earlier step may have dropped a stash.
+    pub stashes_change: bool,
+    /// Whether an earlier step may have replaced working files.
+    pub files_change: bool,
+}
+
+impl Scene<'_> {
+    /// The work under these paths, and perhaps more.
+    pub fn work(&self, paths: &Pathspec, listing: Listing) -> Seen<Work> {
+        let effects = self.file_effects();
+        let any = |wanted: fn(&FileEffect) -> bool| effects.iter().any(|earlier| wanted(&earlier.effect));
+        let mut work = Work {
+            pieces: BTreeSet::new(),
+            committed: HashSet::new(),
+            missing: Vec::new(),
+            has_conflicts: false,
+            stashes_change: any(|effect| matches!(effect, FileEffect::Drop(_))),
+            files_change: any(|effect| matches!(effect, FileEffect::Overwrite)),
+        };
+        let Ok(repository) = self.repository() else {
+            work.pieces = assumed();
+            effects.iter().try_for_each(|earlier| work.apply(earlier, None))?;
+            return Ok(work);
+        };
+        let listing = effects.iter().map(|earlier| listing_for(&earlier.effect, listing)).fold(listing, Listing::max);
+        let moves_work =
+            any(|effect| matches!(effect, FileEffect::Stash { .. } | FileEffect::Copy { to: Some(_), .. }));
+        let bases = if moves_work { vec![""] } else { paths.bases() };
+        if !bases.is_empty() && repository.root.is_some() {
+            repository.status(&bases, listing)?.into_iter().for_each(|change| work.add(change, repository));
+        }
+        if any(|effect| matches!(effect, FileEffect::Apply(_))) || self.call().matches("git stash|update-ref") {
+            work.pieces
+                .extend(repository.stashes()?.into_iter().enumerate().map(|(depth, id)| Piece::stash(depth, id)));
+        }
+        effects.iter().try_for_each(|earlier| work.apply(earlier, Some(repository)))?;
+        let is_gone = |piece: &Piece| {
+            let is_only_a_file = piece.shelf.is_none() && !matches!(piece.spot, Spot::Staged | Spot::IndexOnly);
+            is_only_a_file
+                && self.question.step.presence(repository.absolute(&piece.path).trim_end_matches('/'))
+                    == Presence::Absent
+        };
+        work.pieces.retain(|piece| !is_gone(piece));
+        Ok(work)
+    }
+}
+
+/// How much of the status an effect can bring within reach of a command that destroys up to `destroyed`.
+fn listing_for(effect: &FileEffect, destroyed: Listing) -> Listing {
+    match effect {
+        FileEffect::Stash { .. } | FileEffect::Unignore if destroyed == Listing::Untracked => Listing::Ignored,
+        FileEffect::Stage(_, listing) | FileEffect::Stash { part: Part::UpTo(listing), .. } => *listing,
+        _ => Listing::Tracked,
+    }
+}
+
+/// Work of every kind, in a repository that cannot be seen.
+fn assumed() -> BTreeSet<Piece> {
+    let piece = |spot| Piece::new(spot, String::new(), Content::Blob(String::new()));
+    [Spot::Unstaged, Spot::Staged, Spot::Untracked, Spot::Ignored].map(piece).into()
+}
+
+impl Work {
+    /// The pieces in the work tree or the index that a pathspec may name.
+    pub fn at(&self, paths: &Pathspec, spots: &[Spot]) -> Vec<Piece> {
+        let is_hit =
+            |piece: &&Piece| piece.shelf.is_none() && spots.contains(&piece.spot) && paths.touches(&piece.path);
+        self.pieces.iter().filter(is_hit).cloned().collect()
+    }
+
+    fn add(&mut self, Change { path, state }: Change, repository: &Repository) {
+        let on_disk = |spot, listing| {
+            let is_there =
+                is_folder(&path) || fs::symlink_metadata(repository.absolute(&path)).is_ok_and(|it| it.is_file());
+            Piece::new(
+                spot,
+                path.clone(),
+                if is_there { Content::OnDisk(path.clone(), listing) } else { Content::Nothing },
+            )
+        };
+        self.has_conflicts |= state == State::Conflicted;
+        let pieces = match state {
+            State::Conflicted => vec![on_disk(Spot::Conflicted, Listing::Tracked)],
+            State::Untracked => vec![on_disk(Spot::Untracked, Listing::Untracked)],
+            State::Ignored => vec![on_disk(Spot::Ignored, Listing::Ignored)],
+            State::Tracked { committed, indexed, differs } => {
+                let staged = (indexed != committed).then(|| {
+                    let spot = if differs { Spot::IndexOnly } else { Spot::Staged };
+                    Piece::new(spot, path.clone(), indexed.map_or(Content::Nothing, Content::Blob))
+                });
+                let unstaged = differs.then(|| on_disk(Spot::Unstaged, Listing::Tracked));
+                let is_new = committed.is_none();
+                self.committed.extend(committed);
+                staged.into_iter().chain(unstaged).map(|piece| Piece { is_new, ..piece }).collect()
+            }
+        };
+        self.missing.extend(pieces.iter().any(|piece| piece.content == Content::Nothing).then_some(path));
+        self.pieces.extend(pieces);
+    }
+
+    fn apply(
+        &mut self,
+        Earlier { effect, is_certain }: &Earlier<FileEffect>,
+        repository: Option<&Repository>,
+    ) -> Seen<()> {
+        let takes = |piece: &Piece| piece.taken_by(effect) > Cover::None;
+        let is_stash = matches!(effect, FileEffect::Stash { .. });
+        let pushes = is_stash && self.pieces.iter().any(takes);
+        let unignores = is_stash && self.pieces.iter().any(|it| takes(it) && paths::file_name(&it.path) == IGNORE_FILE);
+        let mut after = BTreeSet::new();
+        for mut piece in std::mem::take(&mut self.pieces) {
+            let cover = piece.taken_by(effect);
+            if cover == Cover::Perhaps || !is_certain {
+                after.insert(piece.clone());
+            }
+            if cover > Cover::None {
+                after.extend(piece.moved_by(effect, repository)?);
+                continue;
+            }
+            match (&mut piece.shelf, effect) {
+                (Some(Shelf::Stash { depth, .. }), _) if pushes => *depth += 1,
+                (Some(Shelf::Stash { depth, .. }), FileEffect::Drop(Some(dropped))) if *depth > *dropped => *depth -= 1,
+                (None, _) if unignores && piece.spot == Spot::Ignored => piece.spot = Spot::Untracked,
+                _ => {}
+            }
+            after.insert(piece);
+        }
+        self.pieces = after;
+        Ok(())
+    }
+}
+
+impl Piece {
+    pub fn new(spot: Spot, path: String, content: Content) -> Self {
+        Self { spot, path, content, shelf: None, is_new: matches!(spot, Spot::Untracked | Spot::Ignored) }
+    }
+
+    fn stash(depth: usize, id: String) -> Self {
+        let shelf = Some(Shelf::Stash { depth, is_applied: false });
+        Self { shelf, ..Self::new(Spot::Unstaged, String::new(), Content::Stash(id)) }
+    }
+
+    pub fn listing(&self) -> Listing {
+        match self.spot {
+            Spot::Untracked => Listing::Untracked,
+            Spot::Ignored => Listing::Ignored,
+            _ => Listing::Tracked,
+        }
+    }
+
+    fn is_in(&self, part: Part) -> bool {
+        match part {
+            Part::Staged => matches!(self.spot, Spot::Staged | Spot::IndexOnly),
+            Part::Unstaged => self.spot == Spot::Unstaged,
+            Part::UpTo(listing) => self.listing() <= listing,
+        }
+    }
+
+    fn taken_by(&self, effect: &FileEffect) -> Cover {
+        let all_if = |is_taken| if is_taken { Cover::All } else { Cover::None };
+        let (paths, part) = match (self.shelf, effect) {
+            (Some(Shelf::Stash { depth, .. }), FileEffect::Apply(which) | FileEffect::Drop(which)) => {
+                return which.map_or(Cover::Perhaps, |which| all_if(which == depth));
+            }
+            (Some(Shelf::Stash { is_applied, .. }), FileEffect::Overwrite) => return all_if(is_applied),
+            (None, FileEffect::Unignore) => return all_if(self.spot == Spot::Ignored),
+            (None, FileEffect::Stage(paths, listing)) => (paths, Part::UpTo(*listing)),
+            (None, FileEffect::Unstage(paths) | FileEffect::Commit(paths, _)) => (paths, Part::Staged),
+            (None, FileEffect::Untrack(paths)) => (paths, Part::UpTo(Listing::Tracked)),
+            (None, FileEffect::Stash { paths, part, .. } | FileEffect::Copy { paths, part, .. }) => (paths, *part),
+            _ => return Cover::None,
+        };
+        paths.covers(&self.path).min(all_if(self.is_in(part)))
+    }
+
+    /// What becomes of a piece that the effect takes.
+    fn moved_by(mut self, effect: &FileEffect, repository: Option<&Repository>) -> Seen<Vec<Self>> {
+        match (effect, &mut self.shelf) {
+            (FileEffect::Stage(..), _) => self.spot = Spot::Staged,
+            (FileEffect::Unstage(_), _) if !self.is_new => self.spot = Spot::Unstaged,
+            (FileEffect::Unstage(_) | FileEffect::Untrack(_) | FileEffect::Unignore, _) => self.spot = Spot::Untracked,
+            (FileEffect::Commit(_, step), shelf) => *shelf = Some(Shelf::Commit(*step)),
+            (FileEffect::Stash { stays, .. }, shelf) => {
+                *shelf = Some(Shelf::Stash { depth: 0, is_applied: *stays && self.spot == Spot::Staged });
+            }
+            (FileEffect::Apply(_), Some(Shelf::Stash { is_applied, .. })) => *is_applied = true,
+            (FileEffect::Overwrite, Some(Shelf::Stash { is_applied, .. })) => *is_applied = false,
+            (FileEffect::Drop(_), Some(Shelf::Stash { is_applied: true, .. })) => return self.popped(repository),
+            (FileEffect::Copy { to: Some(path), .. }, _) => (self.spot, self.path) = (Spot::Untracked, path.clone()),
+            _ => return Ok(Vec::new()),
+        }
+        Ok(vec![self])
+    }
+
+    /// A stash comes back unstaged, but for its new files.
+    fn popped(self, repository: Option<&Repository>) -> Seen<Vec<Self>> {
+        if let (Content::Stash(id), Some(repository)) = (&self.content, repository) {
+            return stashed_files(id, repository);
+        }
+        let spot = if self.is_in(Part::Staged) && !self.is_new { Spot::Unstaged } else { self.spot };
+        Ok(vec![Self { spot, shelf: None, ..self }])
+    }
+}
+
+/// A stash is a commit of the working files, whose third parent holds the untracked ones.
+pub fn stashed_files(id: &str, repository: &Repository) -> Seen<Vec<Piece>> {
+    let tracked = repository.files_changed(Some(&format!("{id}^")), id)?;
+    let untracked = repository.resolve(&format!("{id}^3"))?.map(|commit| repository.files_changed(None, &commit));
+    let files = tracked.into_iter().map(|file| (Spot::Unstaged, file));
+    let files = files.chain(untracked.transpose()?.into_iter().flatten().map(|file| (Spot::Untracked, file)));
+    Ok(files.map(|(spot, file)| Piece::new(spot, file.path, Content::Blob(file.blob))).collect())
+}
