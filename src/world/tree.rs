@@ -1,1 +1,116 @@
-//! Looks at folders and what they hold.
+//! Looks at files and folders without reading or following them. Paths are in the form of [`paths`].
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+use std::time::SystemTime;
+
+use walkdir::WalkDir;
+
+use super::{files, paths};
+
+const CACHE_SIGNATURE: &str = "Signature: 8a477f597d28d172789f06886806bc55";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+    /// A link, socket, pipe or device, none of which holds content of its own.
+    Other,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub path: String,
+    pub kind: Kind,
+    /// How far it lies below the start of the walk.
+    pub depth: usize,
+}
+
+/// A path and all that lies below it, each folder before its content.
+pub struct Walk(walkdir::IntoIter);
+
+impl Walk {
+    pub fn new(root: &str, max_depth: usize) -> Self {
+        Self(WalkDir::new(root).follow_root_links(false).max_depth(max_depth).into_iter())
+    }
+
+    /// Leaves out the content of the folder that was just returned.
+    pub fn skip_folder(&mut self) {
+        self.0.skip_current_dir();
+    }
+}
+
+impl Iterator for Walk {
+    type Item = io::Result<Entry>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.0.next()?.map_err(io::Error::other).map(|entry| {
+            let kind = Kind::of(entry.file_type().is_file(), entry.file_type().is_dir());
+            Entry { path: paths::from_native(entry.path()), kind, depth: entry.depth() }
+        }))
+    }
+}
+
+impl Kind {
+    fn of(is_file: bool, is_folder: bool) -> Self {
+        match (is_file, is_folder) {
+            (true, _) => Self::File,
+            (_, true) => Self::Folder,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// `None` if nothing is there.
+pub fn kind(path: &str) -> io::Result<Option<Kind>> {
+    use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
+    match fs::symlink_metadata(path).map(|metadata| metadata.file_type()) {
+        Ok(found) => Ok(Some(Kind::of(found.is_file(), found.is_dir()))),
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+pub fn exists(path: &str) -> bool {
+    files::on_disk(path).is_some_and(|path| path.symlink_metadata().is_ok())
+}
+
+/// Where an absolute path leads through every link; from the text alone if nothing is there.
+pub fn real(path: &str) -> String {
+    let followed = files::on_disk(path).and_then(|path| dunce::canonicalize(path).ok());
+    followed.map_or_else(|| paths::resolve("/", path), |path| paths::from_native(&path))
+}
+
+/// What a program such as `rm` acts on: a link at the end is followed only if a `/` comes after it.
+pub fn named_by(path: &str) -> String {
+    match path.rsplit_once('/') {
+        Some((folder, name)) if !matches!(name, "" | "." | "..") => child(&real(&format!("{folder}/")), name),
+        _ => real(path),
+    }
+}
+
+/// `None` where the file system does not record it.
+pub fn birth(path: impl AsRef<Path>) -> Option<SystemTime> {
+    fs::symlink_metadata(path).and_then(|metadata| metadata.created()).ok()
+}
+
+/// Whether the folder says that it is a cache, as the Cache Directory Tagging Specification describes.
+pub fn is_tagged_cache(folder: &str) -> bool {
+    files::read_text(&Path::new(folder).join("CACHEDIR.TAG")).is_ok_and(|text| text.starts_with(CACHE_SIGNATURE))
+}
+
+/// The folder that a resolved path lies in; `None` for a root.
+pub fn parent(path: &str) -> Option<&str> {
+    let (folder, name) = path.rsplit_once('/')?;
+    (!name.is_empty()).then(|| if folder.contains('/') { folder } else { &path[..=folder.len()] })
+}
+
+/// A resolved path and each folder above it.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| parent(path))
+}
+
+pub fn child(folder: &str, name: &str) -> String {
+    format!("{}/{name}", folder.trim_end_matches('/'))
+}

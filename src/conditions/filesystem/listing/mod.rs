@@ -1,0 +1,175 @@
+//! Commands that pick entries out of a tree, to delete them or to hand them to a command that does.
+
+mod expression;
+mod find;
+mod folders;
+mod mirror;
+
+use std::iter;
+use std::ops::RangeInclusive;
+
+use expression::{Expression, Test, Truth};
+use regex_lite::{Regex, RegexBuilder};
+
+use super::names;
+use crate::text::{Arg, Text};
+use crate::trace::{Step, Trace};
+use crate::world::tree::{Entry, Kind};
+
+/// Longer pipelines between a listing and its use are not followed.
+const MAX_FILTERS: usize = 8;
+
+pub struct Selection<'a> {
+    /// The step from whose folder the roots are named.
+    pub step: &'a Step,
+    pub roots: Vec<Arg>,
+    pub listing: Listing,
+}
+
+#[derive(Debug)]
+pub struct Listing {
+    pub depths: RangeInclusive<usize>,
+    expression: Expression,
+    /// What each printed line must pass on its way to the deletion.
+    filters: Vec<Expression>,
+    /// Whether entries are printed without their root.
+    prints_names: bool,
+}
+
+/// What a listing does with one entry.
+pub struct Choice {
+    pub may_take: bool,
+    pub keeps_out: bool,
+}
+
+impl Listing {
+    fn new(depths: RangeInclusive<usize>, expression: Expression) -> Self {
+        Self { depths, expression, filters: Vec::new(), prints_names: false }
+    }
+
+    /// `relative` is the entry's path from the root, which is printed as `root`.
+    pub fn choose(&self, entry: &Entry, root: &str, relative: &str) -> Choice {
+        if !self.depths.contains(&entry.depth) {
+            return Choice { may_take: false, keeps_out: false };
+        }
+        let (root, relative) = if self.prints_names { (relative, "") } else { (root, relative) };
+        let (selected, pruned) = self.evaluate(|test| test.on(entry, root, relative));
+        Choice { may_take: selected > Truth::No, keeps_out: pruned == Truth::Yes }
+    }
+
+    /// Whether it takes any entry that it does not spare by name.
+    pub fn takes_everything(&self, takes_trees: bool) -> bool {
+        let takes_any = |kind: Kind| {
+            let (selected, _) = self.evaluate(|test| match test {
+                Test::Always(truth) => *truth,
+                Test::Name { pattern, .. } | Test::Path { pattern, .. } => (pattern == "*").into(),
+                Test::Kind(wanted) => (*wanted == kind).into(),
+                Test::Regex(_) | Test::AlsoIn(_) => Truth::No,
+                Test::Age { .. } | Test::Size { .. } => Truth::Maybe,
+            });
+            selected == Truth::Yes
+        };
+        (takes_trees || *self.depths.end() > 0) && (takes_any(Kind::File) || takes_trees && takes_any(Kind::Folder))
+    }
+
+    /// Whether all that it can take is a link or is made by a tool, so that the tree need not be walked.
+    pub fn takes_nothing_of_value(&self) -> bool {
+        let (selected, _) = self.evaluate(|test| match test {
+            Test::Always(truth) => *truth,
+            Test::Name { pattern, .. } if names::ends_in("tool-files", pattern) => Truth::No,
+            Test::Name { pattern, .. } if names::ends_in("tool-folders", pattern) => Truth::No,
+            Test::Kind(Kind::Other) => Truth::No,
+            _ => Truth::Maybe,
+        });
+        selected == Truth::No
+    }
+
+    /// Whether an entry is selected, and whether it is pruned.
+    fn evaluate(&self, answer: impl Fn(&Test) -> Truth) -> (Truth, Truth) {
+        let outcome = self.expression.evaluate(&answer);
+        let filtered = self.filters.iter().map(|filter| filter.evaluate(&answer).selected);
+        (filtered.fold(outcome.selected, Truth::min), outcome.pruned)
+    }
+}
+
+/// What a program deletes by a search of its own.
+pub fn of_deleter(step: &Step) -> Option<Selection<'_>> {
+    match &*step.call.program {
+        "find" => Some(find::selection(step, find::Action::Delete)),
+        "rsync" => mirror::rsync(step),
+        "robocopy" => mirror::robocopy(step),
+        "remove-item" => folders::remove_item(step),
+        "cmd:del" | "cmd:erase" => folders::del(step),
+        _ => None,
+    }
+}
+
+/// The listing whose output is this word of the deleter's. `None` if a filter on the way cannot be worked out.
+pub fn behind<'a>(trace: &'a Trace, deleter: &Step, word: &str) -> Option<Selection<'a>> {
+    let mut step = trace.producer(word)?;
+    let mut filters = Vec::new();
+    for _ in 0..MAX_FILTERS {
+        if let Some(mut selection) = of_lister(step, deleter) {
+            selection.listing.filters = filters;
+            return Some(selection);
+        }
+        if !names::is_listed("pass-through", &step.call.program) {
+            filters.push(grep(step)?);
+        }
+        step = trace.input(step).iter().find_map(|input| trace.producer(input))?;
+    }
+    None
+}
+
+fn of_lister<'a>(step: &'a Step, deleter: &Step) -> Option<Selection<'a>> {
+    match &*step.call.program {
+        "find" => {
+            let mut sites = iter::successors(Some(&*deleter.site), |site| site.parent.as_deref());
+            let runs_deleter = sites.any(|site| site.opener == Some(step.id));
+            Some(find::selection(
+                step,
+                if runs_deleter { find::Action::Run(&deleter.call.program) } else { find::Action::Print },
+            ))
+        }
+        "ls" => folders::ls(step),
+        "get-childitem" => Some(folders::get_child_item(step)),
+        "get-item" => Some(folders::themselves(step, step.call.pick("$-Path $-LiteralPath $@"))),
+        _ => None,
+    }
+}
+
+/// The lines that a `grep` of its input lets through.
+fn grep(step: &Step) -> Option<Expression> {
+    let call = &step.call;
+    if !call.matches("grep|egrep|fgrep !-f !-l !-o") {
+        return None;
+    }
+    let is_fixed = call.program == "fgrep" || call.has("-F");
+    let is_extended = is_fixed || call.program == "egrep" || call.has("-E") || call.has("-P");
+    let test = |pattern: &Arg| {
+        let pattern = if is_fixed { regex_lite::escape(pattern) } else { pattern.known()?.to_owned() };
+        regex(&pattern, is_extended, call.has("-i"), call.has("-x")).map(|regex| Expression::Test(Test::Regex(regex)))
+    };
+    let matches = Expression::Any(call.pick("$-e|$1").iter().map(test).collect::<Option<_>>()?);
+    Some(Expression::All(vec![if call.has("-v") { !matches } else { matches }, Expression::Select]))
+}
+
+/// In a basic regular expression, brackets and bars are special only after a backslash.
+fn regex(pattern: &str, is_extended: bool, ignores_case: bool, is_whole: bool) -> Option<Regex> {
+    let mut pattern = pattern.to_owned();
+    if !is_extended {
+        for special in ["(", ")", "|", "{", "}"] {
+            let escaped = format!(r"\{special}");
+            let parts: Vec<String> = pattern.split(&escaped).map(|part| part.replace(special, &escaped)).collect();
+            pattern = parts.join(special);
+        }
+    }
+    let pattern = if is_whole { format!("^(?:{pattern})$") } else { pattern };
+    RegexBuilder::new(&pattern).case_insensitive(ignores_case).build().ok()
+}
+
+/// The folder with a last slash, so that a link to it is followed.
+fn through_link(folder: &Arg) -> Arg {
+    let slashed = |text: &Text| if text.ends_with(['/', '\\', ':']) { text.clone() } else { format!("{text}/").into() };
+    Arg { text: slashed(&folder.text), glob: folder.glob.as_ref().map(slashed), ..folder.clone() }
+}
