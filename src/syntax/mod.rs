@@ -3,6 +3,7 @@
 pub mod bash;
 pub mod cmd;
 mod cursor;
+mod escapes;
 pub mod expression;
 pub mod inline;
 pub mod makefile;
@@ -10,6 +11,8 @@ pub mod powershell;
 mod script;
 
 pub use script::*;
+
+use std::borrow::Cow;
 
 use crate::limits::Unjudged;
 use crate::schema::Language;
@@ -23,4 +26,10 @@ pub fn parse(text: &str, language: Language, context: &Context) -> Result<Script
         Language::Cmd => cmd::parse(text),
         Language::Python | Language::Node | Language::Perl => inline::parse(text, language),
     }
+}
+
+/// Text without the byte order mark and carriage returns that an editor on Windows adds.
+fn as_saved_on_unix(text: &str) -> Cow<'_, str> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() }
 }

@@ -1,10 +1,10 @@
 //! What starts with `$` or a backquote.
 
 use super::scanner::{Scanned, Scanner, name_length};
+use super::tildes;
 use super::tokens::Closer;
 use super::words::{Quotes, Until, push, push_bare, push_quoted};
-use super::{escapes, tildes};
-use crate::syntax::{Fallback, Occurrence, Operation, Parameter, Part, Word};
+use crate::syntax::{Fallback, Occurrence, Operation, Parameter, Part, Word, escapes};
 
 impl<'a> Scanner<'a> {
     pub fn dollar(&mut self, quoted: bool, parts: &mut Vec<Part>) -> Scanned<()> {

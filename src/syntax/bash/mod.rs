@@ -6,7 +6,6 @@
 
 mod braces;
 mod commands;
-mod escapes;
 mod expansions;
 mod headers;
 mod heredocs;
@@ -18,8 +17,6 @@ mod structure;
 mod tildes;
 mod tokens;
 mod words;
-
-use std::borrow::Cow;
 
 use self::scanner::{Scanner, Shared};
 use super::Script;
@@ -39,13 +36,8 @@ pub fn parse(text: &str, context: &Context) -> Result<Script, Unjudged> {
 }
 
 pub fn read(text: &str, context: &Context) -> Result<(Script, Reader), Unjudged> {
-    let text = as_saved_on_unix(text);
+    let text = super::as_saved_on_unix(text);
     let shared = Shared::new(&text, context);
     let script = Scanner::new(&text, &shared).script(None)?;
     Ok((script, if shared.is_faulty.get() { Reader::LastResort } else { Reader::InProcess }))
-}
-
-fn as_saved_on_unix(text: &str) -> Cow<'_, str> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() }
 }

@@ -1,13 +1,34 @@
-//! The backslash escapes of `$'...'`.
+//! The backslash escapes that bash's `$'...'`, Python, Node and Perl took from C.
 
 const ESCAPE: u8 = 0x1b;
 
+#[derive(Clone, Copy)]
+pub enum Escaped {
+    Byte(u8),
+    Character(char),
+}
+
+impl Escaped {
+    pub fn character(self) -> char {
+        match self {
+            Self::Byte(byte) => byte.into(),
+            Self::Character(character) => character,
+        }
+    }
+}
+
+/// The text of `$'...'`.
 pub fn decode(text: &str) -> String {
     let mut bytes = Vec::with_capacity(text.len());
     let mut rest = text;
-    while let Some((plain, escaped)) = rest.split_once('\\') {
+    while let Some((plain, after)) = rest.split_once('\\') {
         bytes.extend(plain.as_bytes());
-        rest = &escaped[decode_one(escaped, &mut bytes)..];
+        let (escaped, length) = after_backslash(after).unwrap_or((Escaped::Byte(b'\\'), 0));
+        match escaped {
+            Escaped::Byte(byte) => bytes.push(byte),
+            Escaped::Character(character) => bytes.extend(character.encode_utf8(&mut [0; 4]).as_bytes()),
+        }
+        rest = &after[length..];
     }
     bytes.extend(rest.as_bytes());
     // The shell's strings end at a NUL.
@@ -15,9 +36,9 @@ pub fn decode(text: &str) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// Decodes what follows a backslash, and returns its length.
-fn decode_one(escaped: &str, bytes: &mut Vec<u8>) -> usize {
-    let (byte, length) = match *escaped.as_bytes() {
+/// What the text after a backslash stands for, and how much of it does.
+pub fn after_backslash(text: &str) -> Option<(Escaped, usize)> {
+    let (byte, length) = match *text.as_bytes() {
         [b'a', ..] => (0x07, 1),
         [b'b', ..] => (0x08, 1),
         [b'e' | b'E', ..] => (ESCAPE, 1),
@@ -29,23 +50,20 @@ fn decode_one(escaped: &str, bytes: &mut Vec<u8>) -> usize {
         [itself @ (b'\\' | b'\'' | b'"' | b'?'), ..] => (itself, 1),
         [b'c', letter, ..] if letter.is_ascii() => (letter & 0x1f, 2),
         [b'0'..=b'7', ..] => {
-            let (code, digits) = number(escaped, 8, 3);
+            let (code, digits) = number(text, 8, 3);
             (code.to_le_bytes()[0], digits)
         }
         [b'x', digit, ..] if digit.is_ascii_hexdigit() => {
-            let (code, digits) = number(&escaped[1..], 16, 2);
+            let (code, digits) = number(&text[1..], 16, 2);
             (code.to_le_bytes()[0], digits + 1)
         }
         [size @ (b'u' | b'U'), digit, ..] if digit.is_ascii_hexdigit() => {
-            let (code, digits) = number(&escaped[1..], 16, if size == b'u' { 4 } else { 8 });
-            let character = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
-            bytes.extend(character.encode_utf8(&mut [0; 4]).as_bytes());
-            return digits + 1;
+            let (code, digits) = number(&text[1..], 16, if size == b'u' { 4 } else { 8 });
+            return Some((Escaped::Character(char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)), digits + 1));
         }
-        _ => (b'\\', 0),
+        _ => return None,
     };
-    bytes.push(byte);
-    length
+    Some((Escaped::Byte(byte), length))
 }
 
 /// The value and the length of the number that `text` starts with.

@@ -1,0 +1,197 @@
+//! Makes a call: works out its value, and adds the shell command that does the same.
+
+use super::library::{self, Arguments, Call, Pure};
+use super::machine::Machine;
+use super::values::{self, Value};
+use crate::syntax::{Command, Link, Redirect, RedirectKind, Script, Word};
+
+impl Machine<'_> {
+    pub fn call(&mut self, callee: &Value, arguments: Vec<Value>) -> Value {
+        match callee {
+            Value::Function(place) => self.call_function(*place, arguments),
+            Value::Name(name) => {
+                let imported = self.open_modules.iter().map(|module| format!("{module}.{name}"));
+                let mut names = [name.clone()].into_iter().chain(imported);
+                if let Some((call, name)) = names.find_map(|name| Some((library::find(&name, self.language)?, name))) {
+                    return match self.library_call(call, arguments) {
+                        Value::Text(path) if name.starts_with("pathlib.") => Value::Path(path),
+                        value => value,
+                    };
+                }
+                // Such as `json.dump(data, file)`.
+                let named = arguments.last().and_then(|options| options.get("file"));
+                for argument in arguments.iter().chain(named) {
+                    if let Value::File(place) = argument {
+                        self.write_more(*place, Value::Unknown);
+                    }
+                }
+            }
+            _ => {}
+        }
+        Value::Unknown
+    }
+
+    pub fn method(&mut self, receiver: Value, name: &str, mut arguments: Vec<Value>) -> Value {
+        let first = |arguments: Vec<Value>| arguments.into_iter().next().unwrap_or_default();
+        match (receiver, name) {
+            (path @ Value::Path(_), _) => {
+                arguments.insert(0, path);
+                return self.call(&Value::Name(format!("pathlib.Path.{name}")), arguments);
+            }
+            (Value::File(place), "write" | "writelines") => self.write_more(place, first(arguments)),
+            (Value::List(items), "forEach" | "map") if let Some(&Value::Function(place)) = arguments.first() => {
+                items.into_iter().for_each(|item| self.call_function(place, vec![item]));
+            }
+            (list @ Value::List(_), "join") => return self.join(list, &first(arguments)),
+            (separator @ Value::Text(_), "join") => return self.join(first(arguments), &separator),
+            (Value::Text(text), "split") => return values::split(text, arguments.first().and_then(Value::literal)),
+            (text @ Value::Text(_), "strip" | "trim" | "encode" | "toString") if arguments.is_empty() => return text,
+            (ref template, "format") if let Some(template) = template.literal() => {
+                return self.format(template, &arguments);
+            }
+            _ => {}
+        }
+        Value::Unknown
+    }
+
+    fn join(&mut self, list: Value, separator: &Value) -> Value {
+        match (list, separator.literal()) {
+            (Value::List(items), Some(separator)) if self.may_copy(items.len() * separator.len()) => {
+                Value::Text(values::join(items.into_iter().map(Value::into_word), separator))
+            }
+            _ => Value::Unknown,
+        }
+    }
+
+    fn format(&mut self, template: &str, arguments: &[Value]) -> Value {
+        let mut in_order = arguments.iter();
+        values::fill(template, '{', |after| {
+            let field = after.split('}').next().unwrap_or_default();
+            let value = match field.parse::<usize>() {
+                _ if field.is_empty() => in_order.next(),
+                Ok(place) => arguments.get(place),
+                Err(_) => arguments.last().and_then(|named| named.get(field)),
+            };
+            (self.copy(value), field.len() + 1)
+        })
+    }
+
+    fn library_call(&mut self, call: Call, mut arguments: Vec<Value>) -> Value {
+        let place = arguments.iter().position(|argument| matches!(argument, Value::Map(_)));
+        let options = place.map(|place| arguments.drain(place..).next().unwrap_or_default()).unwrap_or_default();
+        arguments.retain(|argument| !matches!(argument, Value::Function(_)) || matches!(call, Call::Yields(_)));
+        if arguments.is_empty() {
+            arguments.extend(["args", "path", "file"].iter().find_map(|name| options.get(name)).cloned());
+        }
+        let mut arguments = arguments.into_iter();
+        let mut next = || arguments.next().unwrap_or_default();
+        match call {
+            Call::Yields(pure) => return yielded(pure, arguments),
+            Call::Start(form) => self.start(form, arguments.collect(), &options),
+            Call::Command(words, count) => self.add(words, arguments.take(count)),
+            Call::Remove if options.get("recursive").is_some_and(Value::is_true) => self.add("rm -rf --", [next()]),
+            Call::Remove => self.add("rm --", [next()]),
+            Call::Open(mode) | Call::Write(mode) => {
+                let (path, second) = (next(), next());
+                let named = ["mode", "flag", "flags"].iter().find_map(|name| options.get(name)?.literal());
+                if matches!(call, Call::Open(_)) {
+                    return self.open(path, second.literal().or(named).unwrap_or(mode));
+                }
+                if let Value::File(place) = self.open(path, named.unwrap_or(mode)) {
+                    self.write_more(place, second);
+                }
+            }
+            Call::OpenHandle => self.open_handle(arguments.skip(1).collect()),
+        }
+        Value::Unknown
+    }
+
+    fn command(&self, fixed: &str, more: impl IntoIterator<Item = Word>) -> Command {
+        let words = fixed.split_whitespace().map(Word::quoted).chain(more).collect();
+        Command { words, line: self.line, ..Command::default() }
+    }
+
+    fn add(&mut self, fixed: &str, arguments: impl IntoIterator<Item = Value>) {
+        self.commands.push(Script::Command(self.command(fixed, arguments.into_iter().map(Value::into_word))));
+    }
+
+    fn start(&mut self, form: Arguments, arguments: Vec<Value>, options: &Value) {
+        let wanted = match form {
+            Arguments::ShellText => 0..1,
+            Arguments::WordsAfter(skipped) => skipped..usize::MAX,
+            Arguments::Words | Arguments::TextOrWords => 0..usize::MAX,
+        };
+        let arguments = arguments.into_iter().take(wanted.end).skip(wanted.start);
+        let words: Vec<Word> = arguments.flat_map(Value::into_items).map(Value::into_word).collect();
+        let is_shell_text = match form {
+            Arguments::ShellText => true,
+            Arguments::TextOrWords => words.len() == 1,
+            Arguments::Words | Arguments::WordsAfter(_) => options.get("shell").is_some_and(Value::is_true),
+        };
+        let mut command =
+            if is_shell_text { self.command("sh -c", [values::join(words, " ")]) } else { self.command("", words) };
+        command.redirects.extend(options.get("input").map(|text| input(text.clone().into_word())));
+        let mut script = Script::Command(command);
+        if let Some(folder) = options.get("cwd").filter(|folder| folder.is_true()) {
+            let first = Box::new(Script::Command(self.command("cd --", [folder.clone().into_word()])));
+            script = Script::Subshell(Box::new(Script::Chain { first, rest: vec![(Link::And, script)] }));
+        }
+        self.commands.push(script);
+    }
+
+    /// Adds `cat >path`, whose input is what is written later.
+    fn open(&mut self, path: Value, mode: &str) -> Value {
+        let kind = match mode {
+            _ if mode.contains('a') => RedirectKind::Append,
+            _ if mode.contains('w') && !mode.contains('x') => RedirectKind::Write,
+            _ => return Value::Unknown,
+        };
+        let redirects = vec![input(Word::default()), Redirect { descriptor: 1, kind, target: path.into_word() }];
+        self.commands.push(Script::Command(Command { redirects, ..self.command("cat", []) }));
+        Value::File(self.commands.len() - 1)
+    }
+
+    fn write_more(&mut self, place: usize, text: Value) {
+        if let Script::Command(command) = &mut self.commands[place] {
+            let written = &mut command.redirects[0].target;
+            *written = values::concatenate(std::mem::take(written), text.into_word());
+        }
+    }
+
+    /// `open(F, '>', path)`, `open(F, '-|', words)`, and the same with the mode in the text: `open(F, "command |")`.
+    fn open_handle(&mut self, mut arguments: Vec<Value>) {
+        let Some(mode) = arguments.first().and_then(Value::literal).map(|mode| mode.trim().to_owned()) else { return };
+        arguments.remove(0);
+        if arguments.is_empty() {
+            arguments.push(Value::text(mode.trim_matches(['>', '|', ' '])));
+        }
+        if mode.starts_with('|') || mode.ends_with('|') {
+            self.start(Arguments::TextOrWords, arguments, &Value::Unknown);
+        } else if mode.starts_with('>')
+            && let Value::File(place) = self.open(arguments.remove(0), if mode.starts_with(">>") { "a" } else { "w" })
+        {
+            self.write_more(place, Value::Unknown);
+        }
+    }
+}
+
+fn input(text: Word) -> Redirect {
+    Redirect { descriptor: 0, kind: RedirectKind::Text, target: text }
+}
+
+fn yielded(call: Pure, mut arguments: impl Iterator<Item = Value>) -> Value {
+    let mut next = || arguments.next().unwrap_or_default();
+    match call {
+        Pure::Module => next().literal().map(|name| Value::Name(library::module(name).into())).unwrap_or_default(),
+        Pure::Same => next(),
+        Pure::Home => Value::Text(values::home()),
+        Pure::Folder => values::variable(&Value::text("PWD"), Value::Unknown),
+        Pure::Variable => values::variable(&next(), next()),
+        Pure::ExpandHome => Value::Text(values::expand_home(next().into_word())),
+        Pure::Parent => Value::Text(values::parent(next().into_word())),
+        Pure::Join => Value::Text(values::join(arguments.map(Value::into_word), "/")),
+        Pure::Resolve => arguments.map(Value::into_word).reduce(values::resolve).map_or(Value::text("."), Value::Text),
+        Pure::ShellSplit => values::shell_split(next()),
+        Pure::ShellQuote => Value::Text(values::shell_quote(next().into_word())),
+    }
+}

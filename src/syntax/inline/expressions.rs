@@ -1,0 +1,251 @@
+//! Works out the value of an expression, making the calls in it on the way.
+
+use super::library;
+use super::machine::Machine;
+use super::tokens::{Kind, Token};
+use super::values::{self, Value};
+use crate::schema::Language;
+
+/// The tokens that are still to be read.
+pub type Code<'a> = &'a [Token];
+
+/// No call in the library has a longer dotted name.
+const NAME_BYTES: usize = 64;
+/// How far after `def` or `function` the body may start, with a type between.
+const HEADER_TOKENS: usize = 12;
+
+pub fn eat(code: &mut Code, text: &str) -> bool {
+    code.first().is_some_and(|token| token.is(text)) && code.split_off_first().is_some()
+}
+
+/// What lies between commas; never empty.
+pub fn items(code: Code<'_>) -> impl Iterator<Item = Code<'_>> {
+    code.split(|token| token.is(",")).filter(|item| !item.is_empty())
+}
+
+impl<'a> Machine<'a> {
+    /// The value of all of `code`, which is unknown if that is more than one expression.
+    pub fn value(&mut self, mut code: Code<'a>) -> Value {
+        if self.language == Language::Python
+            && let Some((body, header)) = code.iter().position(|token| token.is("for")).map(|at| code.split_at(at))
+            && let Some(keyword) = header.iter().position(|token| token.is("in"))
+        {
+            self.repeat(&header[1..keyword], &header[keyword + 1..], body);
+            return Value::Unknown;
+        }
+        let value = self.expression(&mut code);
+        self.block(code);
+        if code.is_empty() { value } else { Value::Unknown }
+    }
+
+    pub fn expression(&mut self, code: &mut Code<'a>) -> Value {
+        let mut value = self.term(code);
+        while eat(code, "+") {
+            value = value.plus(self.term(code));
+        }
+        value
+    }
+
+    fn term(&mut self, code: &mut Code<'a>) -> Value {
+        let mut value = self.operand(code);
+        loop {
+            value = if eat(code, "/") {
+                match (value, self.operand(code)) {
+                    (Value::Path(base), path) => Value::Path(values::resolve(base, path.into_word())),
+                    _ => Value::Unknown,
+                }
+            } else if eat(code, "%") {
+                let mut fields = self.operand(code).into_items().into_iter();
+                let field = |after: &str| match after.bytes().next() {
+                    Some(b's' | b'd') => (fields.next().unwrap_or_default(), 1),
+                    _ => (fields.next().map(|_| Value::Unknown).unwrap_or_default(), 0),
+                };
+                value.literal().map(|template| values::fill(template, '%', field)).unwrap_or_default()
+            } else {
+                return value;
+            };
+        }
+    }
+
+    /// A value, with the members, calls and subscripts that follow it.
+    fn operand(&mut self, code: &mut Code<'a>) -> Value {
+        let mut value = self.nested(|machine| machine.primary(code));
+        while let [next, rest @ ..] = *code {
+            let mut after = rest;
+            self.line = next.line;
+            value = match (&next.kind, rest) {
+                (Kind::Sign("."), [member, tail @ ..]) if let Some(name) = member.name() => {
+                    after = tail;
+                    match tail.first().and_then(|token| token.group(b'(')) {
+                        Some(arguments) if !matches!(value, Value::Name(_)) => {
+                            after = &tail[1..];
+                            let arguments = self.arguments(arguments);
+                            self.method(value, name, arguments)
+                        }
+                        _ => Self::member(value, name),
+                    }
+                }
+                (Kind::Group(b'(', arguments), _) => {
+                    let arguments = self.arguments(arguments);
+                    self.call(&value, arguments)
+                }
+                // Node needs no `;` before a line that starts with an array.
+                (Kind::Group(b'[', _), [dot, method, ..]) if dot.is(".") && method.is("forEach") => break,
+                (Kind::Group(b'[', key), _) => element(value, &self.value(key)),
+                (Kind::Group(b'{', key), _) if matches!(&value, Value::Name(name) if name == "$ENV") => {
+                    let bare = key.first().and_then(Token::name).map(Value::text);
+                    values::variable(&bare.unwrap_or_else(|| self.value(key)), Value::text(""))
+                }
+                // Python joins strings that stand side by side.
+                (Kind::Text(text), _) if matches!(value, Value::Text(_)) => value.plus(Value::text(text)),
+                _ => break,
+            };
+            *code = after;
+        }
+        value
+    }
+
+    fn primary(&mut self, code: &mut Code<'a>) -> Value {
+        while eat(code, "await") || eat(code, "new") || eat(code, "async") {}
+        if let Some(function) = self.function(code) {
+            return function;
+        }
+        let Some(token) = code.first().filter(|token| !matches!(token.kind, Kind::Sign(_))) else {
+            return Value::Unknown;
+        };
+        *code = &code[1..];
+        match &token.kind {
+            Kind::Text(text) => Value::text(text),
+            Kind::Name(name) if self.language == Language::Perl => self.perl_name(name, token.line, code),
+            Kind::Name(name) => self.get(name),
+            Kind::Group(b'(', inside) if !inside.iter().any(|token| token.is(",")) => self.value(inside),
+            Kind::Group(b'{', inside) => self.braces(inside),
+            Kind::Group(_, inside) => Value::List(self.list(inside)),
+            Kind::Sign(_) => Value::Unknown,
+        }
+    }
+
+    /// Perl's calls need no parentheses: their arguments then run to the end of the clause.
+    fn perl_name(&mut self, name: &str, line: u32, code: &mut Code<'a>) -> Value {
+        if name == "shift" {
+            let mut arguments = self.get("@_").into_items().into_iter();
+            let first = arguments.next().unwrap_or_default();
+            self.set("@_", Value::List(arguments.collect()));
+            return first;
+        }
+        let value = self.get(name);
+        let is_call = matches!(value, Value::Function(_)) || library::find(name, self.language).is_some();
+        if !is_call || code.first().is_some_and(|token| token.group(b'(').is_some()) {
+            return value;
+        }
+        let ends = |token: &Token| [";", "or", "and", "if", "unless", "for", "?"].iter().any(|end| token.is(end));
+        let (arguments, rest) = code.split_at(code.iter().position(ends).unwrap_or(code.len()));
+        *code = rest;
+        self.line = line;
+        let arguments = self.arguments(arguments);
+        self.call(&value, arguments)
+    }
+
+    fn function(&mut self, code: &mut Code<'a>) -> Option<Value> {
+        let [first, second, rest @ ..] = *code else { return None };
+        if second.is("=>") {
+            let (body, after) = split_body(rest);
+            let parameters = first.group(b'(').unwrap_or(&code[..1]);
+            *code = after;
+            return Some(self.define(None, parameters, body));
+        }
+        let keyword = match self.language {
+            Language::Python => "def",
+            Language::Node => "function",
+            _ => "sub",
+        };
+        if !first.is(keyword) {
+            return None;
+        }
+        let end = code.iter().take(HEADER_TOKENS).position(|token| token.group(b'{').is_some())?;
+        let parameters = code[..end].iter().find_map(|token| token.group(b'(')).unwrap_or_default();
+        let function = self.define(second.name(), parameters, code[end].group(b'{')?);
+        if let Some(name) = second.name() {
+            self.set(name, function.clone());
+        }
+        *code = &code[end + 1..];
+        Some(function)
+    }
+
+    /// A dictionary, an object or a block.
+    fn braces(&mut self, inside: Code<'a>) -> Value {
+        let is_map = inside.get(1).is_some_and(|token| token.is(":") || token.is(",")) || inside.len() == 1;
+        if !is_map || inside.iter().any(|token| token.is(";")) {
+            self.block(inside);
+            return Value::Unknown;
+        }
+        let entry = |item: Code<'a>| match item {
+            [Token { kind: Kind::Name(key) | Kind::Text(key), .. }, colon, value @ ..] if colon.is(":") => {
+                (key.clone(), self.value(value))
+            }
+            _ => (item[0].name().unwrap_or_default().into(), self.value(item)),
+        };
+        Value::Map(items(inside).map(entry).collect())
+    }
+
+    pub fn list(&mut self, code: Code<'a>) -> Vec<Value> {
+        let mut list = Vec::new();
+        for mut item in items(code) {
+            let is_spread = eat(&mut item, "*") || eat(&mut item, "...") || self.language == Language::Perl;
+            let value = self.value(item);
+            if is_spread { list.extend(value.into_items()) } else { list.push(value) }
+        }
+        list
+    }
+
+    /// Python's named arguments come last, as a map, like Node's options.
+    fn arguments(&mut self, code: Code<'a>) -> Vec<Value> {
+        let line = self.line;
+        let (mut arguments, mut named) = (Vec::new(), Vec::new());
+        for item in items(code) {
+            match item {
+                [name, sign, value @ ..] if sign.is("=") => {
+                    named.push((name.name().unwrap_or_default().to_owned(), self.value(value)));
+                }
+                _ => arguments.extend(self.list(item)),
+            }
+        }
+        arguments.extend((!named.is_empty()).then_some(Value::Map(named)));
+        self.line = line;
+        arguments
+    }
+
+    pub fn member(value: Value, name: &str) -> Value {
+        match value {
+            Value::Name(path) if path == "process.env" => values::variable(&Value::text(name), Value::Unknown),
+            Value::Name(path) if path.len() < NAME_BYTES => {
+                Value::Name(library::module(&format!("{path}.{name}")).into())
+            }
+            Value::Path(path) if name == "parent" => Value::Path(values::parent(path)),
+            other => other.get(name).cloned().unwrap_or_default(),
+        }
+    }
+}
+
+/// Splits off the body of one of Node's loops or arrow functions, which needs no braces.
+pub fn split_body(code: Code<'_>) -> (Code<'_>, Code<'_>) {
+    if let Some(block) = code.first().and_then(|token| token.group(b'{')) {
+        return (block, &code[1..]);
+    }
+    let ends = |token: &Token| {
+        token.is(";") || token.is(",") || token.is("=>") || token.line > code[0].line && token.name().is_some()
+    };
+    code.split_at(code.iter().position(ends).unwrap_or(code.len()))
+}
+
+fn element(container: Value, key: &Value) -> Value {
+    match (container, key) {
+        (Value::Name(name), _) if matches!(&*name, "os.environ" | "process.env") => {
+            values::variable(key, Value::Unknown)
+        }
+        (Value::List(items), Value::Name(index)) => {
+            index.parse().ok().and_then(|index| items.into_iter().nth(index)).unwrap_or_default()
+        }
+        (container, _) => key.literal().map(|key| Machine::member(container, key)).unwrap_or_default(),
+    }
+}

@@ -1,0 +1,166 @@
+//! The state of following code: its variables, its functions and the commands found so far.
+
+use std::collections::HashMap;
+
+use super::tokens::{Kind, Token};
+use super::values::Value;
+use crate::limits::{NESTING, with_stack};
+use crate::schema::Language;
+use crate::syntax::Script;
+
+/// Bytes of values that may be copied. Past this, variables are unknown.
+const COPIED_BYTES: usize = 16 << 20;
+/// Bytes of code that may be read again. Past this, loops and functions run once, with unknown values.
+const REPEATED_BYTES: usize = 4 << 20;
+
+pub struct Function<'a> {
+    name: Option<&'a str>,
+    parameters: &'a [Token],
+    body: &'a [Token],
+    was_called: bool,
+    is_running: bool,
+}
+
+pub struct Machine<'a> {
+    pub language: Language,
+    pub commands: Vec<Script>,
+    /// That of the call being made.
+    pub line: u32,
+    /// The modules of `from module import *`.
+    pub open_modules: Vec<String>,
+    scopes: Vec<HashMap<&'a str, Value>>,
+    functions: Vec<Function<'a>>,
+    depth: usize,
+    copied_bytes: usize,
+    repeated_bytes: usize,
+}
+
+pub fn run(tokens: &[Token], language: Language) -> Vec<Script> {
+    let mut machine = Machine {
+        language,
+        commands: Vec::new(),
+        line: 1,
+        open_modules: Vec::new(),
+        scopes: vec![HashMap::new()],
+        functions: Vec::new(),
+        depth: 0,
+        copied_bytes: 0,
+        repeated_bytes: 0,
+    };
+    machine.block(tokens);
+    machine.run_remaining_functions(tokens);
+    machine.commands
+}
+
+impl<'a> Machine<'a> {
+    pub fn set(&mut self, name: &'a str, value: Value) {
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.insert(name, value);
+        }
+    }
+
+    pub fn get(&mut self, name: &str) -> Value {
+        match self.scopes.iter().rev().find_map(|scope| scope.get(name)) {
+            None => Value::Name(name.into()),
+            // A module's name is no longer than the code, and stays known so that literal commands are still found.
+            Some(value)
+                if self.copied_bytes < COPIED_BYTES || matches!(value, Value::Name(name) if name.len() < 64) =>
+            {
+                self.copied_bytes += value.weight();
+                value.clone()
+            }
+            Some(_) => Value::Unknown,
+        }
+    }
+
+    pub fn copy(&mut self, value: Option<&Value>) -> Value {
+        let Some(value) = value.filter(|_| self.may_copy(0)) else { return Value::Unknown };
+        self.copied_bytes += value.weight();
+        value.clone()
+    }
+
+    pub fn may_copy(&mut self, bytes: usize) -> bool {
+        self.copied_bytes = self.copied_bytes.saturating_add(bytes);
+        self.copied_bytes < COPIED_BYTES
+    }
+
+    pub fn may_repeat(&mut self, code: &[Token], times: usize) -> bool {
+        if self.repeated_bytes < REPEATED_BYTES {
+            let mut bytes = size_of::<Token>();
+            visit(code, &mut |kind| {
+                bytes +=
+                    size_of::<Token>() + if let Kind::Text(text) | Kind::Name(text) = kind { text.len() } else { 0 };
+            });
+            self.repeated_bytes = self.repeated_bytes.saturating_add(bytes.saturating_mul(times));
+        }
+        self.repeated_bytes < REPEATED_BYTES
+    }
+
+    /// Code that is nested too deeply without brackets, as `a => b => c` is, has no known value.
+    pub fn nested<T: Default>(&mut self, descend: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth > 4 * NESTING {
+            return T::default();
+        }
+        self.depth += 1;
+        let result = with_stack(self.depth, || descend(self));
+        self.depth -= 1;
+        result
+    }
+
+    pub fn define(&mut self, name: Option<&'a str>, parameters: &'a [Token], body: &'a [Token]) -> Value {
+        self.functions.push(Function { name, parameters, body, was_called: false, is_running: false });
+        Value::Function(self.functions.len() - 1)
+    }
+
+    pub fn call_function(&mut self, place: usize, arguments: Vec<Value>) {
+        let Function { body, was_called, is_running, .. } = self.functions[place];
+        if !is_running && self.depth < NESTING && (!was_called || self.may_repeat(body, 1)) {
+            self.enter(place, arguments);
+        }
+    }
+
+    fn enter(&mut self, place: usize, arguments: Vec<Value>) {
+        let function = &mut self.functions[place];
+        (function.was_called, function.is_running) = (true, true);
+        let (parameters, body) = (function.parameters, function.body);
+        self.scopes.push(HashMap::new());
+        if self.language == Language::Perl {
+            self.set("@_", Value::List(arguments));
+        } else {
+            self.bind_each(parameters, arguments);
+        }
+        self.block(body);
+        self.scopes.pop();
+        self.functions[place].is_running = false;
+    }
+
+    /// Callbacks and methods are called in ways that are not followed. Only a function that nothing names is idle.
+    fn run_remaining_functions(&mut self, tokens: &'a [Token]) {
+        if self.functions.iter().all(|function| function.was_called) {
+            return;
+        }
+        let mut mentions: HashMap<&str, usize> = HashMap::new();
+        visit(tokens, &mut |kind| {
+            if let Kind::Name(name) = kind {
+                *mentions.entry(name).or_default() += 1;
+            }
+        });
+        let is_idle = |name: &str| mentions.get(name) == Some(&1) && !name.starts_with("__");
+        let mut place = 0;
+        while let Some(function) = self.functions.get(place) {
+            if !function.was_called && !function.name.is_some_and(is_idle) {
+                self.enter(place, Vec::new());
+            }
+            place += 1;
+        }
+    }
+}
+
+fn visit<'a>(tokens: &'a [Token], see: &mut impl FnMut(&'a Kind)) {
+    for token in tokens {
+        see(&token.kind);
+        if let Kind::Group(_, inside) = &token.kind {
+            visit(inside, see);
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! The statements that give names their values: imports, assignments and loops. Every branch is taken to run.
+
+use super::expressions::{Code, eat, items, split_body};
+use super::library;
+use super::machine::Machine;
+use super::tokens::{Kind, Token};
+use super::values::Value;
+use crate::schema::Language;
+
+impl<'a> Machine<'a> {
+    pub fn block(&mut self, mut code: Code<'a>) {
+        self.nested(|machine| {
+            while let [first, rest @ ..] = code {
+                match first.kind {
+                    Kind::Sign(_) => code = rest,
+                    _ => machine.statement(&mut code),
+                }
+            }
+        });
+    }
+
+    /// Reads at least one token.
+    fn statement(&mut self, code: &mut Code<'a>) {
+        let [first, rest @ ..] = *code else { return };
+        let after = match (first.name(), rest) {
+            (Some("import"), [next, ..]) if next.group(b'(').is_none() => Some(self.import(rest)),
+            (Some("from"), _) if self.language == Language::Python => Some(self.import_from(rest)),
+            (Some("for" | "foreach"), _) => self.for_loop(rest),
+            (Some("const" | "let" | "var" | "my" | "our" | "local" | "return" | "with" | "else"), _) => Some(rest),
+            (Some("if" | "elif" | "while" | "unless" | "try" | "and" | "or" | "not"), _) => Some(rest),
+            _ => self.assignment(first, rest),
+        };
+        if let Some(after) = after {
+            *code = after;
+            return;
+        }
+        let value = self.expression(code);
+        if let [keyword, name, rest @ ..] = *code
+            && keyword.is("as")
+        {
+            self.bind(name, value);
+            *code = rest;
+        }
+    }
+
+    fn assignment(&mut self, target: &'a Token, code: Code<'a>) -> Option<Code<'a>> {
+        let (value, rest) = match code {
+            [sign, rest @ ..] if sign.is("=") => self.right_side(rest),
+            [sign, rest @ ..] if sign.is("+=") => {
+                let (value, rest) = self.right_side(rest);
+                (self.get(target.name().unwrap_or_default()).plus(value), rest)
+            }
+            [dot, method, arguments, rest @ ..] if dot.is(".") => {
+                let (name, arguments) = (target.name()?, arguments.group(b'(')?);
+                let added = match method.name()? {
+                    "append" | "push" => Value::List(self.list(arguments)),
+                    "extend" => self.value(arguments),
+                    _ => return None,
+                };
+                (self.get(name).plus(added), rest)
+            }
+            _ => return None,
+        };
+        self.bind(target, value);
+        Some(rest)
+    }
+
+    /// The value is known only if the statement ends with it, unlike `a if b else c`.
+    fn right_side(&mut self, mut code: Code<'a>) -> (Value, Code<'a>) {
+        let line = code.first().map(|token| token.line);
+        let value = self.expression(&mut code);
+        let ends = |next: &Token| next.is(";") || next.is(",") || (next.name().is_some() && Some(next.line) != line);
+        let starts_line = |next: &Token| matches!(next.kind, Kind::Group(..));
+        (if code.first().is_none_or(|next| ends(next) || starts_line(next)) { value } else { Value::Unknown }, code)
+    }
+
+    /// Gives a value to a name, or its members to the names in a pattern such as `{ a, b: c }` or `(a, b)`.
+    fn bind(&mut self, target: &'a Token, value: Value) {
+        match &target.kind {
+            Kind::Name(name) => self.set(name, value),
+            Kind::Group(b'{', fields) => {
+                for field in items(fields) {
+                    if let (Some(key), Some(name)) = (field[0].name(), field.last().and_then(Token::name)) {
+                        let whole = self.copy(Some(&value));
+                        self.set(name, Self::member(whole, key));
+                    }
+                }
+            }
+            Kind::Group(_, names) => self.bind_each(names, value.into_items()),
+            Kind::Text(_) | Kind::Sign(_) => {}
+        }
+    }
+
+    pub fn bind_each(&mut self, names: Code<'a>, values: Vec<Value>) {
+        let mut values = values.into_iter();
+        for item in items(names) {
+            match item {
+                [spread, name] if spread.is("*") || spread.is("...") => {
+                    self.bind(name, Value::List(values.by_ref().collect()));
+                }
+                [.., name] if item[0].is("*") => self.bind(name, Value::Unknown),
+                [name, ..] => self.bind(name, values.next().unwrap_or_default()),
+                [] => {}
+            }
+        }
+    }
+
+    /// Python's `import a as b, c`, and Node's `import a, { b as c } from 'd'`.
+    fn import(&mut self, code: Code<'a>) -> Code<'a> {
+        let end = code.iter().position(|token| token.is(";") || matches!(token.kind, Kind::Text(_)));
+        let (names, rest) = code.split_at(end.unwrap_or(code.len()));
+        match (names, rest.first().map(|token| &token.kind)) {
+            ([names @ .., _from], Some(Kind::Text(module))) => {
+                let module = Value::Name(library::module(module).into());
+                for target in items(names).filter_map(<[Token]>::last) {
+                    let module = self.copy(Some(&module));
+                    self.bind(target, module);
+                }
+            }
+            _ => {
+                for item in items(names) {
+                    if let [path @ .., keyword, alias] = item
+                        && keyword.is("as")
+                    {
+                        self.bind(alias, Value::Name(dotted(path)));
+                    }
+                }
+            }
+        }
+        rest
+    }
+
+    fn import_from(&mut self, code: Code<'a>) -> Code<'a> {
+        let (statement, rest) = code.split_at(code.iter().position(|token| token.is(";")).unwrap_or(code.len()));
+        let mut halves = statement.splitn(2, |token| token.is("import"));
+        let (Some(module), Some(names)) = (halves.next().map(dotted), halves.next()) else { return rest };
+        for item in items(names.first().and_then(|token| token.group(b'(')).unwrap_or(names)) {
+            match (item[0].name(), item.last()) {
+                (Some(name), Some(alias)) => self.bind(alias, Self::member(Value::Name(module.clone()), name)),
+                _ if library::has_module(&module) && !self.open_modules.contains(&module) => {
+                    self.open_modules.push(module.clone());
+                }
+                _ => {}
+            }
+        }
+        rest
+    }
+
+    /// `for x in list: body`, `for (const x of list) body` and `for my $x (list) { body }`.
+    fn for_loop(&mut self, mut code: Code<'a>) -> Option<Code<'a>> {
+        eat(&mut code, "my");
+        let (names, list, body, rest) = match (self.language, code) {
+            (Language::Perl, [name, list, body, rest @ ..]) if name.name().is_some() => {
+                (&code[..1], list.group(b'(').map(|_| &code[1..2])?, body.group(b'{')?, rest)
+            }
+            (Language::Node, [header, after @ ..]) => {
+                let mut halves = header.group(b'(')?.splitn(2, |token| token.is("of"));
+                let (name, list) = (halves.next()?.last()?, halves.next()?);
+                let (body, rest) = split_body(after);
+                (std::slice::from_ref(name), list, body, rest)
+            }
+            (Language::Python, _) => {
+                let end = code.iter().position(|token| token.is(";") || token.is("for")).unwrap_or(code.len());
+                let (body, header) = code[..end].split_last()?;
+                let keyword = header.iter().position(|token| token.is("in"))?;
+                (&header[..keyword], &header[keyword + 1..], body.group(b'{')?, &code[end..])
+            }
+            _ => return None,
+        };
+        self.repeat(names, list, body);
+        Some(rest)
+    }
+
+    pub fn repeat(&mut self, names: Code<'a>, list: Code<'a>, body: Code<'a>) {
+        let turns = match self.value(list) {
+            Value::List(items) if !items.is_empty() && self.may_repeat(body, items.len() - 1) => items,
+            _ => vec![Value::Unknown],
+        };
+        for item in turns {
+            match names {
+                [name] => self.bind(name, item),
+                _ => self.bind_each(names, item.into_items()),
+            }
+            self.block(body);
+        }
+    }
+}
+
+fn dotted(path: &[Token]) -> String {
+    path.iter().filter_map(Token::name).collect::<Vec<_>>().join(".")
+}
