@@ -9,8 +9,8 @@ const MASK: &str = "***";
 /// How far past the limit text is read, so that a secret that the cut would split is still recognised.
 const LOOK_AHEAD: usize = 2048;
 
-/// A shell word, unless it is only a reference such as `$TOKEN`.
-const VALUE: &str = r#"'[^'$][^']*'?|"[^"$][^"]*"?|[^\s'"$&;|)`][^\s'"&;|)`]*"#;
+/// A shell word.
+const VALUE: &str = r#"'[^']+'?|"[^"]+"?|[^\s'"&;|)`]+"#;
 /// The ending of a variable's, option's or field's name that says that its value is secret.
 const NAME: &str = r"(?:key|token|secret|passw(?:or)?d|passphrase|[_-]pwd|[_-]pass|[_-]auth|credential)s?(?:_\w+)?";
 
@@ -30,14 +30,11 @@ const SHAPES: [Shape; 12] = [
     Shape { cues: &["@"], pattern: r#"(?i)https?://([^\s/'"]+)@|://[^\s/:'"]*:([^\s/'"]+)@"# },
     Shape {
         cues: &["authorization", "cookie", "key", "token", "secret"],
-        pattern: r#"(?i)(?:authorization|cookie|\w-(?:key|token|secret)): *(?:(?:bearer|basic|token) +|\b)([^$\n'"][^\n'"]*)"#,
+        pattern: r#"(?i)(?:authorization|cookie|\w-(?:key|token|secret)): *(?:(?:bearer|basic|token) +)?([^\n'"]+)"#,
     },
     Shape { cues: &["bearer "], pattern: r"(?i)\bbearer +([\w.~+/=-]{12,})" },
-    Shape {
-        cues: NAME_CUES,
-        pattern: r#"(?i)'[\w.-]*{NAME}=([^'$][^']*)|"[\w.-]*{NAME}=([^"$][^"]*)|{NAME}=({VALUE})"#,
-    },
-    Shape { cues: NAME_CUES, pattern: r#"(?i){NAME}\\?["']? *[:=] *\\?(?:"([^"$\\][^"\\]*)|'([^'$][^']*))"# },
+    Shape { cues: NAME_CUES, pattern: r#"(?i)'[\w.-]*{NAME}=([^']+)|"[\w.-]*{NAME}=([^"]+)|{NAME}=({VALUE})"# },
+    Shape { cues: NAME_CUES, pattern: r#"(?i){NAME}\\?["']? *[:=] *\\?(?:"([^"\\]+)|'([^']+))"# },
     Shape {
         cues: NAME_CUES,
         pattern: r"(?i)(?:^|\s)--?[\w-]*(?:token|secret|passw(?:or)?d|passphrase|-pass|(?:api|access|secret)-?key) +({VALUE})",
@@ -51,7 +48,7 @@ const SHAPES: [Shape; 12] = [
         cues: &["mysql", "maria", "sshpass", "login", "mongo", "redis-cli", "sqlcmd"],
         pattern: r"\b(?:(?:mysql|mariadb)[\w-]* (?:[^\n;&|]*? )?-p|sshpass +-p *|(?:login|mongo\w*) (?:[^\n;&|]*? )?-p +|redis-cli (?:[^\n;&|]*? )?-a +|sqlcmd (?:[^\n;&|]*? )?-P *)({VALUE})",
     },
-    Shape { cues: &["curl"], pattern: r#"\s(?:-u *|--user[ =])['"]?[^\s:'"]*:([^\s'"$][^\s'"]*)"# },
+    Shape { cues: &["curl"], pattern: r#"\s(?:-u *|--user[ =])['"]?[^\s:'"]*:([^\s'"]+)"# },
     Shape {
         cues: &[
             "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "xox", "sk-", "k_live", "k_test", "npm_",
@@ -105,8 +102,18 @@ fn mask(text: &str) -> Cow<'_, str> {
 fn mask_last_group(found: &Captures) -> String {
     let mut groups = found.iter().flatten();
     let (Some(whole), Some(secret)) = (groups.next(), groups.last()) else { return MASK.into() };
+    if is_reference(secret.as_str()) {
+        return whole.as_str().into();
+    }
     let (before, rest) = whole.as_str().split_at(secret.start() - whole.start());
     format!("{before}{MASK}{}", &rest[secret.len()..])
+}
+
+/// `$TOKEN` and `"$(cat key)"` only say where the secret is.
+fn is_reference(value: &str) -> bool {
+    value.trim_start_matches('"').strip_prefix('$').is_some_and(|name| {
+        name.starts_with(['(', '{']) || name.trim_end_matches('"').chars().all(|c| matches!(c, 'A'..='Z' | '_'))
+    })
 }
 
 /// Characters that reorder or hide text: bidirectional controls, zero widths and tags.
@@ -143,6 +150,7 @@ mod tests {
             ("mysql -u root -phunter2 db", "mysql -u root -p*** db"),
             ("sshpass -p hunter2 ssh -p 22 h", "sshpass -p *** ssh -p 22 h"),
             ("redis-cli -h db -a hunter2 flushall", "redis-cli -h db -a *** flushall"),
+            ("DB_PASSWORD='$ecret'", "DB_PASSWORD=***"),
             ("curl -u me:hunter2 x", "curl -u me:*** x"),
             ("-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END", "-----BEGIN RSA PRIVATE KEY-----***-----END"),
         ] {
