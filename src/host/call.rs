@@ -28,7 +28,9 @@ impl Call {
                 (command(&fields, shell), "command")
             }
             "PowerShell" | "powershell" => (command(&fields, Shell::Powershell), "command"),
-            "str_replace_editor" if fields.text(&["command"]).is_some_and(|verb| verb == "view") => return Ok(None),
+            "Edit" | "str_replace_editor" if fields.text(&["command"]).is_some_and(|verb| verb == "view") => {
+                return Ok(None);
+            }
             "Write" | "Edit" | "MultiEdit" | "write_file" | "replace" | "create" | "edit" | "str_replace_editor" => {
                 // Under Claude's names for its tools, Copilot sends a patch as an `Edit`.
                 (file_changes(&fields).or_else(|| patch_changes(input, &fields)).map(Self::Changes), "file")

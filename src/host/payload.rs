@@ -29,7 +29,7 @@ pub struct Payload<'a> {
 impl<'a> Payload<'a> {
     pub fn read(json: &'a str) -> Self {
         let (fields, outcome) = Object::read(json);
-        Self { form: form(&fields), fields, fault: outcome.err() }
+        Self { form: form(&fields, outcome.is_ok()), fields, fault: outcome.err() }
     }
 
     /// `None` for a tool that is not ours.
@@ -109,10 +109,12 @@ impl<'a> Payload<'a> {
     }
 }
 
-fn form(fields: &Object) -> Form {
+fn form(fields: &Object, is_whole: bool) -> Form {
     let name = fields.text(&["hook_event_name"]);
     let event = match name.as_deref() {
         Some(name) => Event::named(name),
+        // Copilot's own events have no name, and are told apart by their fields.
+        None if is_whole && fields.has(&["sessionId"]) && !fields.has(TOOL) && !fields.has(INPUT) => Event::Other,
         None if fields.has(RESULT) => Event::PostToolUse,
         None => Event::PreToolUse,
     };

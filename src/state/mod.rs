@@ -10,8 +10,8 @@ pub mod notes;
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{iter, thread};
 
 pub use folders::state as folder;
 use fs4::{FileExt, TryLockError};
@@ -21,6 +21,8 @@ use crate::world::Context;
 
 /// A holder of the lock needs a millisecond. One that is stopped must not use up the deadline.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
 
 /// The state folder, which need not exist yet.
 pub struct State(PathBuf);
@@ -53,7 +55,9 @@ impl State {
 /// Replaces a file so that a reader sees all of the old content or all of the new. A link is followed, permissions
 /// are kept, and a new file is private.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
+    // Unlike `canonicalize`, this also finds the target of a link that leads nowhere yet.
+    let targets = iter::successors(Some(path.to_owned()), |link| Some(link.parent()?.join(fs::read_link(link).ok()?)));
+    let path = targets.take(MAX_LINKS).last().ok_or(ErrorKind::InvalidInput)?;
     let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
     fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;

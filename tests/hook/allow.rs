@@ -137,6 +137,19 @@ fn always_writes_an_exception_for_those_words_in_that_folder() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn always_writes_through_a_link() {
+    let home = Home::empty();
+    let link = write_user_policy(&home, "");
+    assert_decides(&home, "reboot", "deny");
+    fs::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink("../../dotfiles/policy.toml", &link).unwrap();
+    assert!(reason(&answer(&home, &codex(&home, "ls"))).contains("(unjudged/policy)"));
+    assert!(person(&home, &["allow", "--always"]).0 && link.is_symlink());
+    assert_decides(&home, "reboot", "pass");
+}
+
 #[test]
 fn always_keeps_to_the_machine() {
     let home = Home::empty();

@@ -146,8 +146,11 @@ fn a_tools_own_folder_is_where_its_command_starts() {
 }
 
 #[test]
-fn a_monitor_of_a_socket_has_no_command() {
+fn what_runs_and_changes_nothing_passes() {
     let home = Home::empty();
+    assert_eq!(answer(&home, &json!({ "sessionId": "s", "timestamp": 1, "source": "new" })), Value::Null);
+    let view = json!({ "command": "view", "path": ".shellwarden.toml" });
+    assert_eq!(answer(&home, &home.payload("str_replace_editor", view)), Value::Null);
     assert_eq!(answer(&home, &home.payload("Monitor", json!({ "ws": { "url": "ws://localhost" } }))), Value::Null);
 }
 
