@@ -56,7 +56,8 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let plain_hook = hook::Args::from_plain_words(std::env::args_os().skip(1));
+    let outcome = match plain_hook.map_or_else(|| Cli::parse().command, Command::Hook) {
         Command::Install(args) => install::install(&args),
         Command::Uninstall(args) => install::uninstall(&args),
         Command::Doctor(args) => doctor::run(&args),

@@ -51,11 +51,7 @@ impl Call {
         let mut judgement = judge::examine(action, policy, context);
         let patched = judgement.trace.as_ref().map(patch::applied_in).unwrap_or_default();
         if !patched.is_empty() {
-            for mut finding in judge::examine(Action::Changes(&patched), policy, context).verdict.findings {
-                // Its step belongs to another trace.
-                finding.step = None;
-                judgement.verdict.findings.push(finding);
-            }
+            judgement.add(judge::examine(Action::Changes(&patched), policy, context).verdict);
         }
         judgement
     }

@@ -5,6 +5,8 @@ mod message;
 mod tree;
 mod verdict;
 
+use std::collections::HashSet;
+
 pub use verdict::{Finding, Judge, UNJUDGED, Verdict};
 
 use crate::limits::{COMMAND_BYTES, Unjudged};
@@ -23,6 +25,17 @@ pub struct Judgement {
     pub trace: Option<Trace>,
 }
 
+impl Judgement {
+    /// Adds what is new in a verdict that rests on another trace.
+    pub fn add(&mut self, other: Verdict) {
+        let known: HashSet<_> =
+            self.verdict.findings.iter().map(|old| (old.level, old.name(), old.command.clone())).collect();
+        let new =
+            other.findings.into_iter().filter(|new| !known.contains(&(new.level, new.name(), new.command.clone())));
+        self.verdict.findings.extend(new.map(|finding| Finding { step: None, ..finding }));
+    }
+}
+
 pub fn examine(action: Action, policy: &Policy, context: &Context) -> Judgement {
     if size(action) > COMMAND_BYTES {
         let cause = Unjudged::TooLarge(format!("the command is longer than {} MiB", COMMAND_BYTES >> 20));
@@ -36,7 +49,11 @@ pub fn examine(action: Action, policy: &Policy, context: &Context) -> Judgement 
     let traced = trace::trace(action, &policy.programs, context);
     let judged = traced.as_ref().map_err(Clone::clone).and_then(|trace| tree::judge(trace, policy, &mut findings));
     findings.extend(judged.err().map(Finding::from));
-    Judgement { verdict: Verdict { findings: merge(legacy, findings) }, trace: traced.ok() }
+    let mut judgement = Judgement { verdict: Verdict { findings: merge(legacy, findings) }, trace: traced.ok() };
+    if let Some(plain) = policy.without_doubtful_wrappers(judgement.trace.as_ref()) {
+        judgement.add(examine(action, &plain, context).verdict);
+    }
+    judgement
 }
 
 fn size(action: Action) -> usize {

@@ -4,7 +4,7 @@ use super::verdict::{Finding, Judge};
 use super::{COMMAND_CHARS, REASON_CHARS};
 use crate::conditions::{self, Loss, Memory, Question};
 use crate::limits::Unjudged;
-use crate::policy::{Level, Policy};
+use crate::policy::{Level, OWN_RULES, Policy};
 use crate::redact::for_display;
 use crate::schema::Rule;
 use crate::trace::{Step, Trace};
@@ -15,9 +15,11 @@ const ENOUGH_BLOCKS: usize = 20;
 pub fn judge(trace: &Trace, policy: &Policy, findings: &mut Vec<Finding>) -> Result<(), Unjudged> {
     let memory = Memory::default();
     let mut blocks = 0;
-    for step in trace.steps.iter().filter(|step| !step.is_own_script) {
-        for (guard, rule) in policy.matching(&step.call) {
-            let level = policy.level(guard, &rule.id, &step.call, &step.folder);
+    for step in &trace.steps {
+        // Only a user's rule can mean one of the project's scripts by its name.
+        for (guard, rule) in policy.matching(&step.call).filter(|&(guard, _)| !step.is_own_script || guard == OWN_RULES)
+        {
+            let level = policy.level_of_step(guard, &rule.id, step);
             if level == Level::Off {
                 continue;
             }

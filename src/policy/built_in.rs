@@ -26,14 +26,10 @@ pub fn guards() -> Vec<Guard> {
 
 /// Each `GUARD` and `GUARD/RULE`.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    let names = |guard: Guard| {
-        let rules: Vec<_> = guard.rules.iter().map(|rule| format!("{}/{}", guard.name, rule.id)).collect();
-        [guard.name].into_iter().chain(rules)
-    };
-    guards().into_iter().flat_map(names).map(|name| &*name.leak())
+    include_str!(concat!(env!("OUT_DIR"), "/names.txt")).lines()
 }
 
 /// The name of each condition.
 pub fn conditions() -> impl Iterator<Item = &'static str> {
-    guards().into_iter().flat_map(|guard| guard.rules).filter_map(|rule| rule.when).map(|name| &*name.leak())
+    include_str!(concat!(env!("OUT_DIR"), "/conditions.txt")).lines()
 }

@@ -7,7 +7,7 @@ use crate::programs::Invocation;
 use crate::trace::{Machine, Step};
 
 /// What a finding leads to. Combining levels is taking the highest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Off,

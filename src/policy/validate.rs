@@ -56,7 +56,9 @@ pub fn wrapper(wrapper: &mut Program) -> Result<(), Complaint> {
         return Err(("name", "the key `name` is missing".into()));
     }
     command_patterns(&mut wrapper.name).map_err(|what| ("name", what))?;
-    for options in [&mut wrapper.values, &mut wrapper.pairs, &mut wrapper.attached, &mut wrapper.flags] {
+    for options in
+        [&mut wrapper.values, &mut wrapper.pairs, &mut wrapper.attached, &mut wrapper.flags, &mut wrapper.rest]
+    {
         *options = options.split_whitespace().collect::<Vec<_>>().join(" ");
     }
     if wrapper.runs.is_empty() {

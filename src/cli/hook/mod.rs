@@ -96,7 +96,7 @@ impl Hook<'_> {
 
     fn subject(&self, call: Option<&Call>, rules: Vec<String>, reason: &str) -> Subject {
         Subject {
-            host: self.payload.form.host.to_possible_value().map(|host| host.get_name().into()).unwrap_or_default(),
+            host: self.payload.form.host.name().into(),
             session: self.payload.session().chars().take(FIELD_CHARS).collect(),
             folder: for_display(&self.context.cwd.to_string_lossy(), FIELD_CHARS),
             command: call.map(|call| lines_for_display(&call.show(), COMMAND_CHARS)).unwrap_or_default(),
