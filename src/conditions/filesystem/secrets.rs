@@ -7,7 +7,7 @@ use super::targets::{self, Extent};
 use super::{Places, copies, names, quoted};
 use crate::conditions::{Loss, Question};
 use crate::text::Text;
-use crate::trace::OVERWRITE;
+use crate::trace::{OVERWRITE, Step};
 use crate::world::{files, paths, tree};
 
 pub fn loses_secret(question: &Question) -> Option<Loss> {
@@ -20,6 +20,10 @@ pub fn loses_secret(question: &Question) -> Option<Loss> {
     // Every redirect comes this way, so the name must settle nearly all of them.
     let path = step.path(replaced);
     if !names::is_secret(&path) || !copies::readers_before_rewrite(question, &path).is_empty() {
+        return None;
+    }
+    let wrote_it = |earlier: &Step| earlier.call.program == OVERWRITE && earlier.path(&earlier.call.words[1]) == path;
+    if question.trace.succeeded_before(step).any(wrote_it) {
         return None;
     }
     let contents = if step.call.program == OVERWRITE { question.trace.input(step) } else { Vec::new() };

@@ -230,7 +230,8 @@ fn emptied_folder(pattern: &str) -> Option<&str> {
 
 /// The path in rsync's `host:path`.
 fn remote_path(step: &Step, text: &str) -> Option<String> {
-    let (host, path) = text.split_once(':').filter(|_| step.call.program == "rsync" && !paths::has_drive(text))?;
+    let reaches_hosts = step.call.entries().any(|entry| entry.reaches_hosts);
+    let (host, path) = text.split_once(':').filter(|_| reaches_hosts && !paths::has_drive(text))?;
     let path = path.strip_prefix('~').map_or(path, |rest| rest.trim_start_matches('/'));
     (!host.contains('/')).then(|| paths::join(&format!("/home/{}", Hole::UNKNOWN), path))
 }

@@ -12,12 +12,10 @@ use expression::{Expression, Test, Truth};
 use regex_lite::{Regex, RegexBuilder};
 
 use super::names;
+use crate::conditions::general::with_upstream;
 use crate::text::{Arg, Text};
 use crate::trace::{Step, Trace};
 use crate::world::tree::{Entry, Kind};
-
-/// Longer pipelines between a listing and its use are not followed.
-const MAX_FILTERS: usize = 8;
 
 pub struct Selection<'a> {
     /// The step from whose folder the roots are named.
@@ -106,9 +104,8 @@ pub fn of_deleter(step: &Step) -> Option<Selection<'_>> {
 
 /// The listing whose output is this word of the deleter's. `None` if a filter on the way cannot be worked out.
 pub fn behind<'a>(trace: &'a Trace, deleter: &Step, word: &str) -> Option<Selection<'a>> {
-    let mut step = trace.producer(word)?;
     let mut filters = Vec::new();
-    for _ in 0..MAX_FILTERS {
+    for step in with_upstream(trace, trace.producer(word)?) {
         if let Some(mut selection) = of_lister(step, deleter) {
             selection.listing.filters = filters;
             return Some(selection);
@@ -116,7 +113,6 @@ pub fn behind<'a>(trace: &'a Trace, deleter: &Step, word: &str) -> Option<Select
         if !names::is_listed("pass-through", &step.call.program) {
             filters.push(grep(step)?);
         }
-        step = trace.input(step).iter().find_map(|input| trace.producer(input))?;
     }
     None
 }
