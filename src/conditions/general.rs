@@ -15,6 +15,12 @@ impl Question<'_> {
         self.subjects.iter().any(|pattern| wildcard_matches(pattern, text, true))
     }
 
+    /// The steps that lead to this one, innermost first.
+    pub(super) fn wrappers(&self) -> impl Iterator<Item = &Step> {
+        let sites = iter::successors(Some(&*self.step.site), |site| site.parent.as_deref());
+        sites.filter_map(|site| site.opener).map(|opener| &self.trace.steps[opener])
+    }
+
     fn input_has_listed_line(&self, step: &Step) -> bool {
         self.trace.input(step).iter().flat_map(|text| text.lines()).any(|line| self.lists(line.trim()))
     }
@@ -47,8 +53,5 @@ fn is_absent(question: &Question) -> Option<Loss> {
 
 /// One of the wrappers that lead to the step is a subject.
 fn is_run_by(question: &Question) -> Option<Loss> {
-    iter::successors(Some(&*question.step.site), |site| site.parent.as_deref())
-        .filter_map(|site| site.opener)
-        .any(|opener| question.lists(&question.trace.steps[opener].call.program))
-        .then(Loss::default)
+    question.wrappers().any(|wrapper| question.lists(&wrapper.call.program)).then(Loss::default)
 }

@@ -1,3 +1,67 @@
-use super::Condition;
+//! Would this step destroy data in a database that matters?
+//!
+//! A rule's `on` says where its client takes things from, in sections: `text:` for statements, `file:` for files of
+//! them, and `database:` and `variable:` for words and variables that choose the database, of which the first that is
+//! set decides.
 
-pub const CONDITIONS: &[(&str, Condition)] = &[];
+mod disposable;
+mod effect;
+mod mongo;
+mod session;
+mod statement;
+
+use super::{Condition, Loss, Question};
+use crate::syntax::sql::Dialect;
+use crate::text::Text;
+use session::Session;
+
+pub const CONDITIONS: &[(&str, Condition)] = &[
+    ("database-matters", database_matters),
+    ("mongo-destroys", |question| destroys(question, Dialect::Mongo)),
+    ("mysql-destroys", |question| destroys(question, Dialect::Mysql)),
+    ("postgres-destroys", |question| destroys(question, Dialect::Postgres)),
+    ("sql-server-destroys", |question| destroys(question, Dialect::SqlServer)),
+    ("sqlite-destroys", |question| destroys(question, Dialect::Sqlite)),
+];
+
+const SECTIONS: [&str; 4] = ["text:", "file:", "database:", "variable:"];
+
+/// Each subject with the section that it stands in.
+fn sections<'a>(question: &'a Question) -> impl Iterator<Item = (&'a str, &'a Text)> {
+    let mut section = "";
+    question.subjects.iter().filter_map(move |word| {
+        if SECTIONS.contains(&&*word.text) {
+            section = word;
+            return None;
+        }
+        Some((section, &word.text))
+    })
+}
+
+fn database_matters(question: &Question) -> Option<Loss> {
+    let Question { step, trace, .. } = question;
+    let chosen = sections(question).find_map(|(section, word)| match section {
+        "database:" => Some(vec![word.clone()]),
+        "variable:" => Some(trace.variable(step, word)).filter(|values| !values.is_empty()),
+        _ => None,
+    });
+    let is_disposable = match chosen {
+        Some(names) if names.iter().all(|name| disposable::is_disposable(question, name)) => true,
+        Some(_) => disposable::is_in_test_container(step),
+        None => disposable::is_in_test_container(step) || disposable::has_test_settings(question),
+    };
+    (!is_disposable).then(Loss::default)
+}
+
+fn destroys(question: &Question, dialect: Dialect) -> Option<Loss> {
+    let mut session = Session::new(question, dialect, database_matters(question).is_some());
+    for (section, word) in sections(question) {
+        match section {
+            "text:" => session.run(word),
+            "file:" => session.include(word),
+            _ => {}
+        }
+    }
+    question.trace.input(question.step).iter().for_each(|text| session.run(text));
+    session.first_loss().map(|what| Loss { what: Some(what), instead: None })
+}

@@ -1,0 +1,60 @@
+//! Databases whose loss does not matter: in memory, temporary, or named as test ones.
+
+use std::iter;
+
+use crate::conditions::Question;
+use crate::policy::built_in::words;
+use crate::schema::Place;
+use crate::trace::Step;
+use crate::world::paths::file_name;
+
+/// `database` is a name, a file, a URL or a connection string.
+pub fn is_disposable(question: &Question, database: &str) -> bool {
+    let (address, parameters) = database.split_once('?').unwrap_or((database, ""));
+    if address.contains(":memory:") || parameters.split('&').any(|parameter| parameter == "mode=memory") {
+        return true;
+    }
+    let keyed = database.split([' ', ';', '?', '&']).filter_map(|pair| pair.split_once('='));
+    let mut named = keyed.filter(|(key, _)| ["dbname", "database", "catalog"].contains(&&*key.to_ascii_lowercase()));
+    if let Some((_, name)) = named.next() {
+        return is_test_name(name);
+    }
+    let file = ["file://", "file:", "sqlite:///", "sqlite3:", "sqlite:"].iter().find_map(|scheme| address.strip_prefix(scheme));
+    match (file, address.split_once("://")) {
+        (None, Some((_, server))) => server.split_once('/').is_some_and(|(_, name)| is_test_name(name)),
+        (None, None) if address.contains('=') => false,
+        _ => {
+            let path = question.step.site.slashed(file.unwrap_or(address));
+            is_test_name(file_name(&path)) || path.contains(['/', '.']) && is_temporary(question, &path)
+        }
+    }
+}
+
+fn is_temporary(question: &Question, path: &str) -> bool {
+    question.step.path(path).starts_with("/tmp/")
+}
+
+/// `shop_test`, `test2` and `ShopTests`, but not `latest` or `contest`.
+pub fn is_test_name(name: &str) -> bool {
+    let mut spaced = String::new();
+    for (previous, character) in iter::once(' ').chain(name.chars()).zip(name.chars()) {
+        if previous.is_lowercase() && character.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.push(character.to_ascii_lowercase());
+    }
+    (spaced.split(|c: char| !c.is_alphanumeric()))
+        .map(|part| part.trim_end_matches(|c: char| c.is_ascii_digit()))
+        .any(|part| words("database", "test-names").iter().any(|word| word == part))
+}
+
+pub fn is_in_test_container(step: &Step) -> bool {
+    step.site.machine.place == Place::Container && is_test_name(&step.site.machine.name)
+}
+
+/// A wrapper loads a test's settings, as in `dotenv -e .env.test -- prisma migrate reset`.
+pub fn has_test_settings(question: &Question) -> bool {
+    (question.wrappers().flat_map(|wrapper| &wrapper.call.switches))
+        .filter_map(|switch| switch.value.as_ref())
+        .any(|file| file_name(file).contains(".env") && is_test_name(file_name(file)))
+}

@@ -1,0 +1,41 @@
+/// What a statement does, as far as it bears on losing data.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Effect {
+    Connect(String),
+    Begin,
+    Commit,
+    Rollback,
+    /// A table or database that did not exist before.
+    Create(Name),
+    /// Another table takes this name.
+    RenameTo(Name),
+    Destroy(Harm, Name),
+    /// Code in a string, which runs at once.
+    Run(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Harm {
+    DropDatabase,
+    DropSchema,
+    DropTable,
+    DropPart,
+    Truncate,
+    DeleteAll,
+}
+
+/// The parts of `schema.table`, or none where the statement names nothing.
+pub type Name = Vec<String>;
+
+impl Harm {
+    pub fn describe(self, name: &Name) -> String {
+        let action = match self {
+            Self::DropDatabase => "drops the database",
+            Self::DropSchema => "drops everything in",
+            Self::DropTable => "drops",
+            Self::DropPart => "drops a column or partition of",
+            Self::Truncate | Self::DeleteAll => "empties",
+        };
+        format!("It {action} {}", name.join(".")).trim_end().to_owned() + "."
+    }
+}
