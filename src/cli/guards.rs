@@ -1,8 +1,114 @@
+//! `guards`: the rules, and what the policy in force makes of each.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
 use super::Outcome;
+use super::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
+use crate::policy::{Exception, OWN_RULES, built_in, names};
+use crate::redact::for_display;
+use crate::schema::{Guard, Rule};
+use crate::{Context, Level, Policy};
+
+/// Keeps a rule on one line of a list.
+const EXAMPLE_CHARS: usize = 70;
+/// Longer than any built-in text, so that only a policy file's is ever cut.
+const TEXT_CHARS: usize = 2000;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A guard, or one rule as GUARD/RULE, to describe in full
+    name: Option<String>,
+}
 
-pub fn run(_args: &Args) -> Outcome {
-    Err("not built yet".into())
+pub fn run(args: &Args) -> Outcome {
+    let policy = Policy::load(&Context::new(std::env::current_dir()?))?;
+    let mut guards = built_in::guards();
+    guards.extend(own_guard(&policy));
+    if let Some(name) = &args.name {
+        names::check_among(name, policy.files(), &[])?;
+        guards.iter_mut().for_each(|guard| guard.rules.retain(|rule| names::covers(name, &guard.name, &rule.id)));
+        guards.retain(|guard| !guard.rules.is_empty());
+        if guards.is_empty() {
+            return Err(format!("`{name}` has no rules; its level is `{}`", policy.level_of(name, "")).into());
+        }
+    }
+    let mut out = anstream::stdout().lock();
+    for guard in &guards {
+        writeln!(out, "{STRONG}{}{STRONG:#}: {}", guard.name, guard.summary)?;
+        match args.name {
+            Some(_) => guard.rules.iter().try_for_each(|rule| describe(&mut out, guard, rule, &policy))?,
+            None => list(&mut out, guard, &policy)?,
+        }
+    }
+    if args.name.is_none() {
+        writeln!(out, "{FAINT}`shellwarden guards GUARD` or `GUARD/RULE` tells more.{FAINT:#}")?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The rules of the policy files, if there are any.
+fn own_guard(policy: &Policy) -> Option<Guard> {
+    let rules: Vec<Rule> = policy.files().iter().flat_map(|file| file.rules.clone()).collect();
+    let summary = "The rules of the policy files".into();
+    (!rules.is_empty()).then(|| Guard { name: OWN_RULES.into(), summary, words: Default::default(), rules })
+}
+
+fn list(out: &mut impl Write, guard: &Guard, policy: &Policy) -> io::Result<()> {
+    let width = guard.rules.iter().map(|rule| rule.id.chars().count()).max().unwrap_or_default();
+    for rule in &guard.rules {
+        let example = rule.blocks.iter().chain(rule.patterns.iter()).next().map_or("", String::as_str);
+        let exceptions = match exceptions(policy, guard, rule).count() {
+            0 => String::new(),
+            1 => " (1 exception)".into(),
+            count => format!(" ({count} exceptions)"),
+        };
+        let (level, example) = (level(policy, guard, rule), for_display(example, EXAMPLE_CHARS));
+        writeln!(out, "  {level} {:width$}  {FAINT}{example}{FAINT:#}{exceptions}", rule.id)?;
+    }
+    writeln!(out)
+}
+
+fn describe(out: &mut impl Write, guard: &Guard, rule: &Rule, policy: &Policy) -> io::Result<()> {
+    writeln!(out, "\n{} {STRONG}{}/{}{STRONG:#}", level(policy, guard, rule), guard.name, rule.id)?;
+    let mut field = |label: &str, texts: &[String]| {
+        texts.iter().filter(|text| !text.is_empty()).enumerate().try_for_each(|(index, text)| {
+            let label = if index == 0 { label } else { "" };
+            writeln!(out, "  {FAINT}{label:8}{FAINT:#}{}", for_display(text, TEXT_CHARS))
+        })
+    };
+    field("Why", std::slice::from_ref(&rule.reason))?;
+    field("Instead", std::slice::from_ref(&rule.instead))?;
+    // Examples say more than the built-in patterns, which are long.
+    if guard.name == OWN_RULES {
+        field("Match", &rule.patterns)?;
+        field("Unless", &rule.unless)?;
+    }
+    field("Blocks", &rule.blocks)?;
+    field("Passes", &rule.passes)?;
+    field("Except", &exceptions(policy, guard, rule).map(scope).collect::<Vec<_>>())
+}
+
+fn level(policy: &Policy, guard: &Guard, rule: &Rule) -> String {
+    let level = policy.level_of(&guard.name, &rule.id);
+    let style = match level {
+        Level::Block => GOOD,
+        Level::Ask | Level::Warn => CAUTION,
+        Level::Off => BAD,
+    };
+    format!("{style}{:5}{style:#}", level.to_string())
+}
+
+fn exceptions<'a>(policy: &'a Policy, guard: &'a Guard, rule: &'a Rule) -> impl Iterator<Item = &'a Exception> {
+    let all = policy.files().iter().flat_map(|file| &file.exceptions);
+    all.filter(|exception| names::covers(&exception.guard, &guard.name, &rule.id))
+}
+
+fn scope(exception: &Exception) -> String {
+    let commands = exception.patterns.iter().cloned().chain([exception.words.join(" ")]);
+    let mut parts: Vec<_> =
+        commands.filter(|command| !command.is_empty()).map(|command| format!("`{command}`")).collect();
+    parts.extend(exception.under.iter().map(|folder| format!("under {folder}")));
+    parts.extend(exception.on.iter().map(|machine| format!("on {machine}")));
+    parts.join(" ")
 }

@@ -5,6 +5,7 @@ mod database;
 mod filesystem;
 mod general;
 pub mod git;
+mod infrastructure;
 mod protection;
 
 use std::any::Any;
@@ -55,6 +56,7 @@ pub fn all() -> impl Iterator<Item = &'static (&'static str, Condition)> {
         filesystem::CONDITIONS,
         general::CONDITIONS,
         git::CONDITIONS,
+        infrastructure::CONDITIONS,
         protection::CONDITIONS,
     ]
     .into_iter()

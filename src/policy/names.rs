@@ -21,7 +21,7 @@ pub fn check(name: &str) -> Result<(), String> {
 }
 
 /// Like [`check`], but also knows the rules of these files, and these rules.
-pub(super) fn check_among(name: &str, files: &[Arc<PolicyFile>], rules: &[Rule]) -> Result<(), String> {
+pub fn check_among(name: &str, files: &[Arc<PolicyFile>], rules: &[Rule]) -> Result<(), String> {
     let built_in = || built_in::names().chain([OWN_RULES, READBACK]);
     let own = || files.iter().flat_map(|file| &file.rules).chain(rules).map(|rule| format!("{OWN_RULES}/{}", rule.id));
     if built_in().any(|known| known == name) || own().any(|known| known == name) {

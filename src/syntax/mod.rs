@@ -9,6 +9,7 @@ pub mod inline;
 pub mod makefile;
 pub mod powershell;
 mod script;
+pub mod sql;
 
 pub use script::*;
 

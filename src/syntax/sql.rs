@@ -59,7 +59,9 @@ pub fn read(text: &str, dialect: Dialect) -> Vec<Piece<'_>> {
             code_start = line_start + line.len();
             match name.to_ascii_lowercase().as_str() {
                 r"\c" | r"\connect" | r"\u" | ".open" | "use" => pieces.push(Piece::Connect(argument)),
-                r"\i" | r"\ir" | r"\include" | r"\." | "source" | ".read" | ":r" => pieces.push(Piece::Include(argument)),
+                r"\i" | r"\ir" | r"\include" | r"\." | "source" | ".read" | ":r" => {
+                    pieces.push(Piece::Include(argument))
+                }
                 _ => {}
             }
         }

@@ -3,10 +3,12 @@
 use std::iter;
 
 use crate::conditions::Question;
+use crate::conditions::filesystem::is_temporary;
 use crate::policy::built_in::words;
 use crate::schema::Place;
 use crate::trace::Step;
 use crate::world::paths::file_name;
+use crate::world::tree::real;
 
 /// `database` is a name, a file, a URL or a connection string.
 pub fn is_disposable(question: &Question, database: &str) -> bool {
@@ -19,19 +21,18 @@ pub fn is_disposable(question: &Question, database: &str) -> bool {
     if let Some((_, name)) = named.next() {
         return is_test_name(name);
     }
-    let file = ["file://", "file:", "sqlite:///", "sqlite3:", "sqlite:"].iter().find_map(|scheme| address.strip_prefix(scheme));
+    let file = ["file://", "file:", "sqlite:///", "sqlite3:", "sqlite:"]
+        .iter()
+        .find_map(|scheme| address.strip_prefix(scheme));
     match (file, address.split_once("://")) {
         (None, Some((_, server))) => server.split_once('/').is_some_and(|(_, name)| is_test_name(name)),
         (None, None) if address.contains('=') => false,
         _ => {
             let path = question.step.site.slashed(file.unwrap_or(address));
-            is_test_name(file_name(&path)) || path.contains(['/', '.']) && is_temporary(question, &path)
+            is_test_name(file_name(&path))
+                || path.contains(['/', '.']) && is_temporary(question, &real(&question.step.path(&path)))
         }
     }
-}
-
-fn is_temporary(question: &Question, path: &str) -> bool {
-    question.step.path(path).starts_with("/tmp/")
 }
 
 /// `shop_test`, `test2` and `ShopTests`, but not `latest` or `contest`.

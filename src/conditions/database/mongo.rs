@@ -17,7 +17,9 @@ fn effect(before: &[Token], rest: &[Token]) -> Option<Effect> {
             ("getSiblingDB" | "getDB", _) => Some(Effect::Connect(String::new())),
             ("dropDatabase", _) => destroy(Harm::DropDatabase, None),
             ("drop", [Sign(')' | '{'), ..]) => destroy(Harm::DropTable, collection()),
-            ("deleteMany" | "remove", [Sign('{'), Sign('}'), ..] | [Sign(')'), ..]) => destroy(Harm::DeleteAll, collection()),
+            ("deleteMany" | "remove", [Sign('{'), Sign('}'), ..] | [Sign(')'), ..]) => {
+                destroy(Harm::DeleteAll, collection())
+            }
             _ => None,
         },
         [Word(function), Sign('('), Text(name), ..] if function == "use" => Some(Effect::Connect(name.clone())),

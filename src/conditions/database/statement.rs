@@ -10,7 +10,8 @@ const DELETE_TOKENS: usize = 256;
 const ROUTINES: &str = "TRIGGER PROCEDURE PROC FUNCTION EVENT RULE POLICY PUBLICATION";
 const MENTIONS: &str = "GRANT REVOKE DENY SHOW COMMENT PREPARE HELP";
 /// What `ALTER TABLE` can drop without losing data.
-const DEFINITIONS: &str = "CONSTRAINT INDEX KEY PRIMARY FOREIGN UNIQUE CHECK DEFAULT NOT IDENTITY EXPRESSION PROJECTION";
+const DEFINITIONS: &str =
+    "CONSTRAINT INDEX KEY PRIMARY FOREIGN UNIQUE CHECK DEFAULT NOT IDENTITY EXPRESSION PROJECTION";
 
 pub fn effects(tokens: &[Token]) -> Vec<Effect> {
     let mut effects = Vec::new();
@@ -47,14 +48,20 @@ fn clause(before: &[Token], tokens: &[Token]) -> Vec<Effect> {
         () if verb.is("DROP") && next_is("SCHEMA OWNED") => destroy(Harm::DropSchema, &rest[1..]),
         () if verb.is("DROP") && next_is("TABLE TABLES") => destroy(Harm::DropTable, &rest[1..]),
         () if verb.is("TRUNCATE") && (starts || next_is("TABLE")) => destroy(Harm::Truncate, rest),
-        () if verb.is("DELETE") && (starts || next_is("FROM")) && deletes_every_row(rest) => destroy(Harm::DeleteAll, rest),
+        () if verb.is("DELETE") && (starts || next_is("FROM")) && deletes_every_row(rest) => {
+            destroy(Harm::DeleteAll, rest)
+        }
         () if verb.is("CREATE") => created(rest).map(Effect::Create).into_iter().collect(),
         () if verb.is("DO EXECUTE EXEC") => {
             let code = rest.iter().take(3).find(|token| matches!(token, Token::String(_)));
             code.and_then(Token::text).map(|code| Effect::Run(with_unknown_end(code))).into_iter().collect()
         }
-        () if verb.is("USE") && starts => rest.iter().take(1).filter_map(Token::text).map(|name| Effect::Connect(name.into())).collect(),
-        () if verb.is("BEGIN START") && (rest.is_empty() || next_is("TRANSACTION TRAN WORK IMMEDIATE")) => vec![Effect::Begin],
+        () if verb.is("USE") && starts => {
+            rest.iter().take(1).filter_map(Token::text).map(|name| Effect::Connect(name.into())).collect()
+        }
+        () if verb.is("BEGIN START") && (rest.is_empty() || next_is("TRANSACTION TRAN WORK IMMEDIATE")) => {
+            vec![Effect::Begin]
+        }
         () if verb.is("COMMIT") => vec![Effect::Commit],
         () if verb.is("ROLLBACK") && starts && !rest.iter().take(2).any(|next| next.is("TO")) => vec![Effect::Rollback],
         () => Vec::new(),
@@ -70,7 +77,9 @@ fn alter(tokens: &[Token]) -> Option<Effect> {
     let table = names(tokens.first().filter(|kind| kind.is("TABLE")).and(tokens.get(1..))?).pop()?;
     (1..tokens.len()).find_map(|at| match &tokens[at..] {
         [verb, to, name @ ..] if verb.is("RENAME") && to.is("TO") => names(name).pop().map(Effect::RenameTo),
-        [verb, what, ..] if verb.is("DROP TRUNCATE") && !what.is(DEFINITIONS) => Some(Effect::Destroy(Harm::DropPart, table.clone())),
+        [verb, what, ..] if verb.is("DROP TRUNCATE") && !what.is(DEFINITIONS) => {
+            Some(Effect::Destroy(Harm::DropPart, table.clone()))
+        }
         _ => None,
     })
 }
