@@ -64,6 +64,18 @@ fn finds_the_switches() {
 }
 
 #[test]
+fn finds_a_folder_that_gemini_does_not_trust() {
+    let home = installed("gemini");
+    let decide = |folder: &std::path::Path, trust: &str| {
+        edit(&home, "../.gemini/trustedFolders.json", |decisions| decisions[folder.to_str().unwrap()] = json!(trust));
+    };
+    decide(home.path(), "DO_NOT_TRUST");
+    assert_report(&home, 1, "this folder is not trusted");
+    decide(&home.project().join("sub"), "TRUST_PARENT");
+    assert_report(&home, 0, "No faults");
+}
+
+#[test]
 fn finds_an_entry_that_would_not_block() {
     for (pointer, value, expected) in [
         ("/matcher", json!("bash|Edit"), "no PreToolUse entry covers the Bash tool"),
@@ -102,7 +114,7 @@ fn finds_why_codex_would_skip_the_hook() {
     for (config, expected) in [
         (format!("{state}\ntrusted_hash = 'sha256:00'"), "has changed since it was trusted"),
         (format!("\u{feff}{state}\r\nenabled = false\r\n"), "is disabled"),
-        ("[features]\nhooks = false".into(), "hooks are switched off"),
+        ("[features]\nhooks = false".into(), "remove features.hooks"),
         ("[features".into(), "config.toml"),
     ] {
         home.write("../.codex/config.toml", &config);

@@ -121,7 +121,8 @@ impl Agent {
             return;
         }
         let mut command = self.command("codex");
-        let mut server = command.arg("app-server").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        command.arg("app-server").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut server = command.spawn().unwrap();
         for request in [
             json!({ "id": 1, "method": "initialize", "params": { "clientInfo": { "name": "test", "version": "1" } } }),
             json!({ "id": 2, "method": "hooks/list", "params": { "cwds": [self.home.project()] } }),
@@ -143,7 +144,7 @@ fn succeed(command: &mut Command) -> String {
     let finished = process::run(command, b"", Instant::now() + HOST_TIME, 1 << 20);
     let finished = finished.unwrap_or_else(|failure| panic!("{:?}: {failure}", command.get_program()));
     let output = String::from_utf8_lossy(&[finished.stdout, finished.stderr].concat()).into_owned();
-    assert!(finished.status.success(), "{command:?}: {output}");
+    assert!(finished.status.success(), "{:?}: {output}", command.get_program());
     output
 }
 

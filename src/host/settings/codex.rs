@@ -90,8 +90,7 @@ impl Config {
     /// Why Codex would skip this handler.
     pub fn fault(&self, registration: &Registration) -> Option<Fault> {
         if let Some(file) = &self.switched_off_in {
-            let fix = format!("remove `hooks = false` from [features] in {}", file.display());
-            return Some(Fault::new("hooks are switched off", fix));
+            return Some(Fault::switched_off("features.hooks", file));
         }
         match registration.source.owner {
             Owner::Organisation => return None,

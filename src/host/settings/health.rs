@@ -6,7 +6,7 @@ use super::document::{self, Document};
 use super::places::{Owner, Source};
 use super::registration::Registration;
 use super::switches::Layers;
-use super::{Error, codex, probe};
+use super::{Error, codex, gemini, probe};
 use crate::host::Host;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,6 +18,10 @@ pub struct Fault {
 impl Fault {
     pub fn new(problem: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { problem: problem.into(), fix: fix.into() }
+    }
+
+    pub fn switched_off(setting: &str, file: &Path) -> Self {
+        Self::new("the hook is switched off", format!("remove {setting} from {}", file.display()))
     }
 }
 
@@ -43,7 +47,8 @@ impl Health {
                 health.files.push(source.file.clone());
                 health.examine(host, source, &registrations, |registration| match &config {
                     Some(config) => config.fault(registration),
-                    None => layers.fault(host, registration),
+                    None if host == Host::Gemini => gemini::fault(&layers, registration, project),
+                    None => layers.fault(registration),
                 });
             }
         }

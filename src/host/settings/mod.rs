@@ -4,6 +4,7 @@ mod change;
 mod codex;
 mod document;
 mod entry;
+mod gemini;
 mod health;
 mod places;
 mod probe;

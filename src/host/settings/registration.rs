@@ -1,7 +1,5 @@
 //! Our handlers, as they stand in a settings file.
 
-use std::time::Duration;
-
 use regex_lite::Regex;
 use serde_json::Value;
 
@@ -62,7 +60,7 @@ impl Registration {
             _ if self.handler["type"] != "command" => Some("its type is not \"command\""),
             _ if self.handler["async"] == true => Some("it runs in the background, where it cannot block"),
             Some(None) => Some("its timeout is not a number"),
-            Some(Some(seconds)) if seconds <= Duration::as_secs_f64(&DEADLINE) => Some("its timeout is too short"),
+            Some(Some(seconds)) if seconds <= DEADLINE.as_secs_f64() => Some("its timeout is too short"),
             _ => None,
         }
     }
