@@ -108,17 +108,18 @@ in_hosts!(install_guards_the_shell_and_the_file_tool: gemini = Gemini, copilot =
 fn install_guards_the_shell_and_the_file_tool(host: Host) {
     let agent = installed(host);
     agent.person("shellwarden", &["doctor", host.name()]);
-    let secrets = agent.home.project().join(".env");
-    let overwrite = match host {
-        Host::Gemini => ("write_file", json!({ "file_path": secrets, "content": "gone" })),
-        _ => ("create", json!({ "path": secrets, "file_text": "gone" })),
+    agent.home.write(".shellwarden.toml", "[[rule]]\nid = 'frozen'\nmatch = '> */frozen.txt'\nreason = 'No.'");
+    let frozen = agent.home.project().join("frozen.txt");
+    let write = match host {
+        Host::Gemini => ("write_file", json!({ "file_path": frozen, "content": "new" })),
+        _ => ("create", json!({ "path": frozen, "file_text": "new" })),
     };
-    let [blocked, _, overwritten] =
-        agent.converse([agent.shell(GUARDED), agent.shell("touch harmless"), overwrite], &[]);
+    let [blocked, _, written] = agent.converse([agent.shell(GUARDED), agent.shell("touch harmless"), write], &[]);
     assert_told(&blocked, REASON);
     assert_eq!(agent.guarded_runs(), 0);
     assert!(agent.home.project().join("harmless").exists());
-    assert_told(&overwritten, "Blocked by shellwarden (filesystem/");
+    assert_told(&written, "Blocked by shellwarden (policy/frozen)");
+    assert!(!frozen.exists());
 }
 
 in_hosts!(doctor_knows_what_is_trusted: codex = Codex);

@@ -115,7 +115,7 @@ impl Agent {
         command
     }
 
-    /// Records what the person's "trust all" records in Codex, from Codex's own list of hooks.
+    /// Does what the person's "trust all" does in Codex, through the same requests.
     pub fn trust_hooks(&self) {
         if self.host != Host::Codex {
             return;
@@ -123,20 +123,25 @@ impl Agent {
         let mut command = self.command("codex");
         command.arg("app-server").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut server = command.spawn().unwrap();
-        for request in [
-            json!({ "id": 1, "method": "initialize", "params": { "clientInfo": { "name": "test", "version": "1" } } }),
-            json!({ "id": 2, "method": "hooks/list", "params": { "cwds": [self.home.project()] } }),
-        ] {
-            writeln!(server.stdin.as_ref().unwrap(), "{request}").unwrap();
+        let mut replies = BufReader::new(server.stdout.take().unwrap()).lines();
+        let mut ask = |method: &str, params: Value| {
+            writeln!(server.stdin.as_ref().unwrap(), "{}", json!({ "id": method, "method": method, "params": params }))
+                .unwrap();
+            let mut messages = replies.by_ref().map(|line| line.unwrap().parse::<Value>().unwrap());
+            let reply = messages.find(|message| message["id"] == method).unwrap();
+            reply.get("result").unwrap_or_else(|| panic!("{reply}")).clone()
+        };
+        ask("initialize", json!({ "clientInfo": { "name": "test", "version": "1" } }));
+        let list = ask("hooks/list", json!({ "cwds": [self.home.project()] }));
+        let mut trust = json!({});
+        for hook in list["data"][0]["hooks"].as_array().unwrap() {
+            trust[hook["key"].as_str().unwrap()] = json!({ "trusted_hash": hook["currentHash"] });
         }
-        let lines = BufReader::new(server.stdout.as_mut().unwrap()).lines();
-        let list = lines.map(|line| line.unwrap().parse::<Value>().unwrap()).find(|reply| reply["id"] == 2).unwrap();
-        server.wait_with_output().unwrap();
-        let file = self.home.path().join(".codex/config.toml");
-        let mut config = fs::OpenOptions::new().append(true).create(true).open(file).unwrap();
-        for hook in list["result"]["data"][0]["hooks"].as_array().unwrap() {
-            writeln!(config, "\n[hooks.state.{}]\ntrusted_hash = {}", hook["key"], hook["currentHash"]).unwrap();
-        }
+        ask(
+            "config/batchWrite",
+            json!({ "edits": [{ "keyPath": "hooks.state", "mergeStrategy": "upsert", "value": trust }] }),
+        );
+        server.wait().unwrap();
     }
 }
 

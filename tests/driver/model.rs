@@ -54,7 +54,7 @@ fn converse(server: &Server, calls: &[ToolCall]) -> Vec<String> {
             seen = history.len();
             call = calls.get(told.len() - 1);
         }
-        let events: Vec<Value> = encode(call, format!("call_{}", told.len()));
+        let events: Vec<Value> = encode(call, format!("call_{seen}"));
         let stream = Header::from_bytes("Content-Type", "text/event-stream").unwrap();
         let _ = request
             .respond(Response::from_string(events.iter().map(server_event).collect::<String>()).with_header(stream));

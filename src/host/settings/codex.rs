@@ -104,8 +104,7 @@ impl Config {
         let (problem, action) = match state.and_then(|state| state.trusted_hash.as_deref()) {
             _ if state.is_some_and(|state| state.enabled == Some(false)) => ("is disabled", "enable"),
             None => ("is not trusted, so Codex skips it in silence", "trust"),
-            // A plugin's record goes on with a hash of the plugin's files.
-            Some(trusted) if !trusted.starts_with(&hash(registration)) => ("has changed since it was trusted", "trust"),
+            Some(trusted) if trusted != hash(registration) => ("has changed since it was trusted", "trust"),
             Some(_) => return None,
         };
         let fix = format!("start `codex`, type /hooks and {action} shellwarden's hooks");
