@@ -122,6 +122,19 @@ fn install_guards_the_shell_and_the_file_tool(host: Host) {
     assert!(!frozen.exists());
 }
 
+in_hosts!(a_project_install_guards: claude = Claude, codex = Codex, gemini = Gemini, copilot = Copilot);
+fn a_project_install_guards(host: Host) {
+    let agent = Agent::new(host);
+    agent.person("shellwarden", &["install", "--project", host.name()]);
+    if host == Host::Codex {
+        let trust = format!("[projects.'{}']\ntrust_level = 'trusted'\n", agent.home.project().display());
+        agent.home.write("../.codex/config.toml", &trust);
+    }
+    agent.trust_hooks();
+    agent.person("shellwarden", &["doctor", host.name()]);
+    assert_guards(&agent);
+}
+
 in_hosts!(doctor_knows_what_is_trusted: codex = Codex);
 fn doctor_knows_what_is_trusted(host: Host) {
     let agent = Agent::new(host);

@@ -108,8 +108,12 @@ impl Agent {
                 ])
             }
             Host::Copilot => command
-                .args(["--prompt", PROMPT, "--allow-all", "--model=claude-sonnet-4"])
-                .envs([("COPILOT_OFFLINE", "true"), ("COPILOT_PROVIDER_TYPE", "anthropic")])
+                .args(["--prompt", PROMPT, "--model=claude-sonnet-4"])
+                .envs([
+                    ("COPILOT_OFFLINE", "true"),
+                    ("COPILOT_ALLOW_ALL", "true"),
+                    ("COPILOT_PROVIDER_TYPE", "anthropic"),
+                ])
                 .envs([("COPILOT_PROVIDER_BASE_URL", url), ("COPILOT_PROVIDER_API_KEY", KEY)]),
         };
         command
