@@ -1,10 +1,14 @@
 //! What a command destroys where its words alone do not say.
 
 use super::{Condition, Loss, Question};
+use crate::policy::built_in::words;
 use crate::trace::Step;
 
-pub const CONDITIONS: &[(&str, Condition)] =
-    &[("applies-destroy-plan", applies_destroy_plan), ("deletes-kind", deletes_kind)];
+pub const CONDITIONS: &[(&str, Condition)] = &[
+    ("applies-destroy-plan", applies_destroy_plan),
+    ("deletes-kind", deletes_kind),
+    ("deletes-unlisted", deletes_unlisted),
+];
 
 /// The subject is a plan file that an earlier step wrote with `plan -destroy`.
 fn applies_destroy_plan(question: &Question) -> Option<Loss> {
@@ -30,4 +34,13 @@ fn deletes_kind(question: &Question) -> Option<Loss> {
         .filter_map(|kind| kind.trim_matches(['"', '\'']).split('.').next())
         .find(|kind| question.lists(kind))?;
     Some(Loss { what: Some(format!("It deletes resources of the kind `{kind}`.")), instead: None })
+}
+
+/// None of the subjects stands before the verb. After it come the resources' names, which may be any word.
+fn deletes_unlisted(question: &Question) -> Option<Loss> {
+    let call = &question.step.call;
+    let verbs = words("infrastructure", "delete-verbs");
+    let mut groups = (call.subcommands().chain(call.operands().map(|operand| &operand.text)))
+        .take_while(|word| !verbs.iter().any(|verb| **word == verb.as_str()));
+    (!groups.any(|group| question.lists(group))).then(Loss::default)
 }

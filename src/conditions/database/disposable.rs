@@ -6,12 +6,17 @@ use crate::conditions::Question;
 use crate::conditions::filesystem::is_temporary;
 use crate::policy::built_in::words;
 use crate::schema::Place;
+use crate::text::Hole;
 use crate::trace::Step;
 use crate::world::paths::file_name;
 use crate::world::tree::real;
 
 /// `database` is a name, a file, a URL or a connection string.
 pub fn is_disposable(question: &Question, database: &str) -> bool {
+    // Where only a variable's name is known, that tells: `$TEST_DATABASE_URL`.
+    if is_test_name(&question.trace.show(database)) && database.chars().all(|c| Hole::of(c).is_some()) {
+        return true;
+    }
     let (address, parameters) = database.split_once('?').unwrap_or((database, ""));
     if address.contains(":memory:") || parameters.split('&').any(|parameter| parameter == "mode=memory") {
         return true;

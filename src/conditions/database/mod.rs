@@ -11,12 +11,15 @@ mod session;
 mod statement;
 
 use super::{Condition, Loss, Question};
+use crate::policy::built_in::words;
 use crate::syntax::sql::Dialect;
 use crate::text::Text;
+use crate::trace::Step;
 use session::Session;
 
 pub const CONDITIONS: &[(&str, Condition)] = &[
     ("database-matters", database_matters),
+    ("is-every-key", is_every_key),
     ("mongo-destroys", |question| destroys(question, Dialect::Mongo)),
     ("mysql-destroys", |question| destroys(question, Dialect::Mysql)),
     ("postgres-destroys", |question| destroys(question, Dialect::Postgres)),
@@ -64,4 +67,11 @@ fn destroys(question: &Question, dialect: Dialect) -> Option<Loss> {
     }
     question.trace.input(question.step).iter().for_each(|text| session.run(text));
     session.first_loss().map(|what| Loss { what: Some(what), instead: None })
+}
+
+/// A subject is what Redis prints when it lists all of its keys.
+fn is_every_key(question: &Question) -> Option<Loss> {
+    let lists_all =
+        |lister: &Step| words("database", "lists-every-key").iter().any(|pattern| lister.call.matches(pattern));
+    question.subjects.iter().filter_map(|word| question.trace.producer(word)).any(lists_all).then(Loss::default)
 }

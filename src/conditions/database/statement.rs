@@ -24,7 +24,7 @@ pub fn effects(tokens: &[Token]) -> Vec<Effect> {
             if has("BEGIN") && !statement.last().is_some_and(|last| last.is("END")) {
                 statements.find(|inner| ends_routine(inner));
             }
-        } else if verb.is("ALTER") {
+        } else if verb.is("ALTER") && !kind.is_some_and(|kind| kind.is("DATABASE")) {
             effects.extend(alter(rest));
         } else if !(verb.is(MENTIONS) || verb.is("EXPLAIN DESCRIBE DESC") && !has("ANALYZE ANALYSE")) {
             // SQL Server needs no semicolons, and `WITH`, `IF` and loops hold statements, so a verb may stand anywhere.
@@ -48,7 +48,7 @@ fn clause(before: &[Token], tokens: &[Token]) -> Vec<Effect> {
         () if verb.is("DROP") && next_is("SCHEMA OWNED") => destroy(Harm::DropSchema, &rest[1..]),
         () if verb.is("DROP") && next_is("TABLE TABLES") => destroy(Harm::DropTable, &rest[1..]),
         () if verb.is("TRUNCATE") && (starts || next_is("TABLE")) => destroy(Harm::Truncate, rest),
-        () if verb.is("DELETE") && (starts || next_is("FROM")) && deletes_every_row(rest) => {
+        () if verb.is("DELETE") && (before.is_empty() || next_is("FROM")) && deletes_every_row(rest) => {
             destroy(Harm::DeleteAll, rest)
         }
         () if verb.is("CREATE") => created(rest).map(Effect::Create).into_iter().collect(),
