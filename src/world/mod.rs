@@ -6,6 +6,7 @@ pub mod files;
 pub mod git;
 pub mod paths;
 pub mod process;
+pub mod remote;
 pub mod tree;
 
 pub use context::Context;

@@ -31,7 +31,11 @@ impl Hook<'_> {
 
     fn read_back(&self, note: &Note, call: Option<&Call>, state: &State) -> ! {
         watchdog::start_readback();
-        let ending = Ending { output: &self.payload.output(), in_background: self.payload.in_background() };
+        let ending = Ending {
+            output: &self.payload.output(),
+            in_background: self.payload.in_background(),
+            succeeded: self.payload.succeeded(),
+        };
         let reports = readback::verify(note, &ending, &self.context);
         let mismatches: Vec<_> = reports.iter().filter(|report| report.is_mismatch).collect();
         for mismatch in &mismatches {

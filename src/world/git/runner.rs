@@ -28,10 +28,11 @@ const INHERITED: [&str; 3] = ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CON
 const SETTINGS: [&str; 3] = ["core.fsmonitor=", "core.hooksPath=/dev/null", "log.showSignature=false"];
 
 /// Subcommands that read only refs, objects or settings. Any other may pass a working file through a filter.
-const NEVER_FILTER: [&str; 9] = [
+const NEVER_FILTER: [&str; 10] = [
     "config",
     "for-each-ref",
     "symbolic-ref",
+    "log",
     "rev-list",
     "rev-parse",
     "merge-base",

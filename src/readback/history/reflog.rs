@@ -1,0 +1,66 @@
+//! The entries that a call adds to `HEAD`'s reflog.
+
+use serde::{Deserialize, Serialize};
+
+use crate::world::git::{Repository, Seen};
+
+/// Times are whole seconds, so it takes a run of entries to tell a place from a repeat of it.
+const MARK_ENTRIES: usize = 8;
+/// A long rebase adds a few hundred.
+const MOST_ENTRIES: usize = 500;
+
+/// The latest entries before the call, newest first.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Mark(Vec<String>);
+
+pub struct Entry {
+    /// Where `HEAD` was before; `None` if it had no commit.
+    pub before: Option<String>,
+    message: String,
+}
+
+impl Mark {
+    pub fn of(repository: &Repository) -> Seen<Self> {
+        latest(repository, MARK_ENTRIES).map(Self)
+    }
+
+    /// Oldest first. `None` if there is no reflog, or it does not lead back to this mark.
+    pub fn entries_since(&self, repository: &Repository) -> Seen<Option<Vec<Entry>>> {
+        let lines = latest(repository, MOST_ENTRIES)?;
+        let is_here = |at: &usize| lines[*at..].iter().take(MARK_ENTRIES).eq(&self.0);
+        let Some(count) = (0..=lines.len()).find(is_here) else { return Ok(None) };
+        let entry = |at: usize| Entry {
+            before: lines.get(at + 1).and_then(|line| line.split(' ').next()).map(str::to_owned),
+            message: lines[at].splitn(3, ' ').nth(2).unwrap_or_default().to_owned(),
+        };
+        let is_usable = !lines.is_empty() && count < MOST_ENTRIES;
+        Ok(is_usable.then(|| (0..count).rev().map(entry).collect()))
+    }
+}
+
+/// Each line is a commit, the entry's time and its message.
+fn latest(repository: &Repository, count: usize) -> Seen<Vec<String>> {
+    let most = format!("--max-count={count}");
+    let words =
+        ["log", "--walk-reflogs", "--date=unix", "--format=%H %gd %gs", &most, "--ignore-missing", "HEAD", "--"];
+    Ok(String::from_utf8_lossy(&repository.output(&words, &[])?).lines().map(str::to_owned).collect())
+}
+
+impl Entry {
+    /// The command that made it: `commit` in `commit (amend): Fix`.
+    pub fn action(&self) -> &str {
+        self.message.split([' ', ':']).next().unwrap_or_default()
+    }
+
+    /// A commit's subject, or the place that a checkout went to.
+    pub fn object(&self) -> &str {
+        let rest = self.message.split_once(": ").unwrap_or_default().1;
+        if self.action() == "checkout" { rest.rsplit(' ').next().unwrap_or_default() } else { rest }
+    }
+
+    /// The short name of the branch, or the commit, that this entry takes `HEAD` away from.
+    pub fn leaves(&self) -> Option<&str> {
+        let starts = ["checkout: moving from ", "Branch: renamed refs/heads/"];
+        starts.iter().find_map(|start| self.message.strip_prefix(start))?.split(' ').next()
+    }
+}
