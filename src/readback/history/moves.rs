@@ -12,14 +12,13 @@ const COMMIT: &str = "git commit";
 const CHECKOUT: &str = "git checkout|switch";
 
 /// Commands, and the words with which their entries in `HEAD`'s reflog start.
-const LOGGED_AS: [(&str, &str); 10] = [
+const LOGGED_AS: [(&str, &str); 9] = [
     (COMMIT, "commit"),
     (CHECKOUT, "checkout"),
-    ("git reset|stash", "reset"),
+    ("git reset", "reset"),
     ("git merge|cherry-pick|revert --continue", "commit cherry-pick revert"),
     ("git merge|cherry-pick|revert|am", "merge cherry-pick revert am reset"),
     ("git pull|rebase", "pull rebase"),
-    ("git clone", "clone"),
     ("git branch", "Branch"),
     ("git tag|update-ref", ""),
     ("gh pr checkout|merge|close", "checkout pull merge reset"),

@@ -29,12 +29,16 @@ impl Mark {
         let lines = latest(repository, MOST_ENTRIES)?;
         let is_here = |at: &usize| lines[*at..].iter().take(MARK_ENTRIES).eq(&self.0);
         let Some(count) = (0..=lines.len()).find(is_here) else { return Ok(None) };
-        let entry = |at: usize| Entry {
-            before: lines.get(at + 1).and_then(|line| line.split(' ').next()).map(str::to_owned),
-            message: lines[at].splitn(3, ' ').nth(2).unwrap_or_default().to_owned(),
+        let id = |at: usize| lines.get(at)?.split(' ').next();
+        let entry = |at: usize| {
+            let message = lines[at].splitn(3, ' ').nth(2).unwrap_or_default().to_owned();
+            let entry = Entry { before: id(at + 1).map(str::to_owned), message };
+            // A clone, a new worktree and a stash leave entries that move nothing.
+            let has_moved = id(at + 1).is_some_and(|before| Some(before) != id(at));
+            (has_moved || entry.leaves().is_some() || matches!(entry.action(), "commit" | "rebase")).then_some(entry)
         };
         let is_usable = !lines.is_empty() && count < MOST_ENTRIES;
-        Ok(is_usable.then(|| (0..count).rev().map(entry).collect()))
+        Ok(is_usable.then(|| (0..count).rev().filter_map(entry).collect()))
     }
 }
 
