@@ -86,10 +86,23 @@ impl Invocation {
             Style::Gnu | Style::Words => &["--help"],
             Style::Plain => &[],
             Style::Windows => &["/?", "/help"],
-            Style::Powershell => &["-?", "-WhatIf"],
+            Style::Powershell => &["-?", "-WhatIf", "--help"],
         };
         always.iter().any(|option| self.has(option))
             || self.entries().flat_map(|entry| entry.inert.iter()).any(|pattern| self.holds(pattern))
+    }
+
+    pub fn is_cmdlet(&self) -> bool {
+        self.style == Style::Powershell
+    }
+
+    /// Whether this is an option's name, or the start of only one option's.
+    pub fn has_one_option_for(&self, start: &str) -> bool {
+        let options = self.entries().flat_map(|entry| entry.values.split(' ').chain(entry.flags.split(' ')));
+        let starts = |name: &&str| name.get(..start.len()).is_some_and(|head| same_option(self.style, head, start));
+        let names: Vec<&str> = options.flat_map(|names| names.split('|')).filter(starts).collect();
+        names.iter().any(|name| name.len() == start.len())
+            || !names.is_empty() && names.iter().all(|name| *name == names[0])
     }
 
     fn uses(&self, option: &str) -> impl DoubleEndedIterator<Item = &Switch> {

@@ -12,12 +12,15 @@ pub use pattern::{names_program, wildcard_matches};
 pub use template::STDIN;
 
 use crate::catalog::{Decoded, Table};
-use crate::schema::{Program, split_programs};
+use crate::schema::{Program, Style, split_programs};
 use crate::text::Arg;
 
 type Entry = Arc<Program>;
 
 static BUILT_IN: Table<Entry> = include!(concat!(env!("OUT_DIR"), "/programs.rs"));
+
+/// The entry that applies to every cmdlet.
+const COMMON_PARAMETERS: &str = "powershell:cmdlet";
 
 /// The built-in programs and a user's own.
 #[derive(Debug, Clone, Default)]
@@ -34,12 +37,28 @@ impl Programs {
     pub fn read(&self, words: Vec<Arg>) -> Invocation {
         let program = program_name(&words[0]);
         let entries = BUILT_IN.get(&program).iter().chain(&self.declared);
-        let candidates: Vec<_> = entries
+        let mut candidates: Vec<_> = entries
             .flat_map(|entry| entry.name.iter().map(move |name| (entry, name)))
             .filter(|(_, name)| names_program(name, &program))
             .map(|(entry, name)| (entry, split_programs(name).1))
             .collect();
+        if candidates.is_empty()
+            && let Some((verb, _)) = program.split_once('-').filter(|(_, noun)| !noun.contains(['-', '.']))
+        {
+            candidates.extend(BUILT_IN.get(&format!("{verb}-*")).iter().map(|entry| (entry, "")));
+        }
+        if candidates.iter().any(|(entry, _)| entry.style == Some(Style::Powershell)) {
+            candidates.splice(..0, BUILT_IN.get(COMMON_PARAMETERS).iter().map(|entry| (entry, "")));
+        }
         reader::read(program, words, &candidates)
+    }
+
+    /// The command that a name is inside a shell, such as `cmd` or `powershell`, if it is one of that shell's own.
+    pub fn own_command(&self, shell: &str, name: &str) -> Option<Invocation> {
+        let own = format!("{shell}:{}", name.to_lowercase());
+        let entries = Some(BUILT_IN.get(&own)).filter(|entries| !entries.is_empty())?;
+        let command = entries.iter().map(|entry| &entry.stands_for).find(|command| !command.is_empty()).unwrap_or(&own);
+        Some(self.read(command.split(' ').map(Arg::from).collect()))
     }
 }
 

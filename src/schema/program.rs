@@ -19,6 +19,8 @@ pub struct ProgramFile {
 pub struct Program {
     /// The program and any subcommands: `docker|podman compose exec`.
     pub name: Lines,
+    /// For `powershell:NAME` and `cmd:NAME`: the command that this is another name for.
+    pub stands_for: String,
     pub style: Option<Style>,
     /// Options that take a value.
     pub values: String,
@@ -176,6 +178,10 @@ pub enum Launcher {
     Powershell,
     /// Reads its own command line as `cmd` does.
     Cmd,
+    /// Runs `command` with the Windows command line that `arguments` make when they are joined with spaces.
+    CommandLine,
+    /// Runs the PowerShell script blocks among its arguments.
+    Block,
 }
 
 /// Programs whose output can be worked out.

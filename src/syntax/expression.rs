@@ -67,7 +67,7 @@ pub enum Access {
 }
 
 /// `{ body }`
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Block {
     pub body: Rc<Script>,
     pub(super) source: Rc<str>,
@@ -133,10 +133,13 @@ pub enum Leave {
 }
 
 /// One parameter in `param(...)`.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Declared {
     pub name: String,
     pub is_switch: bool,
+    pub is_mandatory: bool,
+    /// `ValueFromPipeline`
+    pub takes_input: bool,
     pub default: Option<Expression>,
 }
 
@@ -147,7 +150,16 @@ pub enum Line {
     Run(Script),
 }
 
+impl PartialEq for Block {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.body, &other.body)
+    }
+}
+
 impl Block {
+    pub fn new(body: Rc<Script>, text: &str) -> Self {
+        Self { body, source: text.into(), span: 0..text.len() }
+    }
     /// What stands between the braces.
     pub fn text(&self) -> &str {
         &self.source[self.span.clone()]
@@ -157,6 +169,10 @@ impl Block {
 impl Expression {
     pub(super) fn literal(text: impl Into<String>) -> Self {
         Self::Text(Word::quoted(text))
+    }
+
+    pub fn as_literal(&self) -> Option<&str> {
+        if let Self::Text(word) = self { word.as_literal() } else { None }
     }
 }
 
@@ -181,7 +197,22 @@ impl From<Expression> for Word {
     }
 }
 
+impl Script {
+    /// The expression that is the whole of this script.
+    pub fn expression(&self) -> Option<&Expression> {
+        match self {
+            Self::Sequence(scripts) if scripts.len() == 1 => scripts[0].expression(),
+            Self::Statement(statement) if let Statement::Value(value) = &**statement => Some(value),
+            _ => None,
+        }
+    }
+}
+
 impl Word {
+    /// The text of a word that is one quoted piece.
+    pub fn as_literal(&self) -> Option<&str> {
+        if let [Part::Quoted(text)] = self.0.as_slice() { Some(text) } else { None }
+    }
     /// The expression that is the whole of this word.
     pub fn expression(&self) -> Option<&Expression> {
         match self.0.as_slice() {

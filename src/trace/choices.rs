@@ -108,3 +108,17 @@ pub fn join_maps<V: Clone + PartialEq>(
         map.extend(merged);
     }
 }
+
+/// The ways of taking one choice from each set. Where there would be too many, each choice is in at least one.
+pub fn combinations<T: Choice>(sets: &[Choices<T>]) -> Vec<Vec<T>> {
+    let all = sets.iter().try_fold(1, |count, set| Some(count * set.len()).filter(|&count| count <= MAX_CHOICES));
+    let way = |mut number: usize| {
+        let take = |set: &Choices<T>| {
+            let choice = set[number % set.len()].clone();
+            number /= if all.is_some() { set.len() } else { 1 };
+            choice
+        };
+        sets.iter().map(take).collect()
+    };
+    (0..all.or_else(|| sets.iter().map(|set| set.len()).max()).unwrap_or(1)).map(way).collect()
+}

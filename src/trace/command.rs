@@ -115,7 +115,13 @@ impl Walker<'_> {
     }
 
     /// Records the call of something that the script itself defines, and returns the frame inside it.
-    fn enter_own(&mut self, words: Vec<Arg>, frame: &Frame, state: &State, function: Option<&Function>) -> Walk<Frame> {
+    pub(super) fn enter_own(
+        &mut self,
+        words: Vec<Arg>,
+        frame: &Frame,
+        state: &State,
+        function: Option<&Function>,
+    ) -> Walk<Frame> {
         let label = words[0].text.clone();
         let step = self.record(self.programs.read(words), frame, state)?;
         step.is_own_script = true;

@@ -39,10 +39,7 @@ const SHELL_OWN: [&str; 22] = [
 impl Walker<'_> {
     /// Each value that a variable may have. None is [`Value::Inherited`].
     pub(super) fn values(&mut self, name: &str, state: &State) -> Choices<Value> {
-        let variable = state.variables.get(name);
-        if let Some(reads) = &mut self.reads {
-            reads.push((name.into(), variable.map_or(0, |variable| variable.set_at)));
-        }
+        let variable = self.read_variable(name, state);
         match variable {
             None if name == "PWD" => state.folders.map(|folder| Value::Text(folder.clone())),
             None => Choices::one(self.inherited(name, state)),
@@ -51,6 +48,15 @@ impl Walker<'_> {
                 values.map(|value| if *value == Value::Inherited { self.inherited(name, state) } else { value.clone() })
             }
         }
+    }
+
+    /// The variable if the command has set it. A loop notes the read.
+    pub(super) fn read_variable<'s>(&mut self, name: &str, state: &'s State) -> Option<&'s Variable> {
+        let variable = state.variables.get(name);
+        if let Some(reads) = &mut self.reads {
+            reads.push((name.into(), variable.map_or(0, |variable| variable.set_at)));
+        }
+        variable
     }
 
     /// The variable's text if it can have only one: empty if it is unset, and otherwise unknown.

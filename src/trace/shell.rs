@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::mem;
 
 use super::choices::Choices;
+use super::cmd::Jump;
 use super::state::{Outcome, Outcomes, State};
-use super::variables::{Value, Variable};
+use super::variables::{Value, Variable, Variables};
 use super::walker::{Frame, Walk, Walker};
 use crate::text::Text;
 
@@ -22,6 +23,11 @@ pub struct Shell {
     pub loops: Vec<Jumps>,
     /// It is a subshell in a function, which `return` ends.
     pub return_exits: bool,
+    /// For each PowerShell `try` that it is in, the states in which something is thrown.
+    pub thrown: Vec<Vec<State>>,
+    /// cmd's jumps to labels, and its variables as they were when the current line began.
+    pub jumps: Vec<Jump>,
+    pub line_start: Option<Variables>,
 }
 
 #[derive(Default)]

@@ -104,7 +104,7 @@ impl Walker<'_> {
 }
 
 /// Takes what has been printed into a pipe.
-fn drain(pipe: &str, state: &mut State) -> Choices<Text> {
+pub(super) fn drain(pipe: &str, state: &mut State) -> Choices<Text> {
     let text = |content: &Content| match content {
         Content::Text(text) | Content::Appended(text) => text.clone(),
         _ => Text::default(),

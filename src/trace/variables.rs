@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::choices::{Choice, Choices, SharedMap, differences, join_maps};
+use super::powershell::Object;
 use super::step::Site;
 use crate::redact::names_secret;
 use crate::syntax::Script;
@@ -22,6 +23,7 @@ pub enum Value {
     List(List),
     Table(Rc<[(Text, Text)]>),
     Function(Function),
+    Object(Object),
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::budget::Budget;
 use super::choices::Choices;
+use super::powershell::{Objects, Store};
 use super::record::Trace;
 use super::shell::Shell;
 use super::state::{Outcome, State};
@@ -41,6 +42,7 @@ pub struct Walker<'a> {
     pub(super) parsed: HashMap<(Text, Language), Rc<Script>>,
     /// How many branches the walk is inside.
     optional: usize,
+    pub(super) objects: Store,
     now: Moment,
     depth: usize,
     words: usize,
@@ -66,11 +68,13 @@ pub struct Source {
     pub input: Input,
     /// For `read`: the name of the hidden variable that holds its place, and the text if there is only one.
     pub lines: OnceCell<(Text, Option<Text>)>,
+    /// The input as PowerShell has it, if it comes from there.
+    pub objects: Option<Objects>,
 }
 
 impl Frame {
     pub fn reading(&self, input: Input) -> Self {
-        Self { input: Rc::new(Source { input, lines: OnceCell::new() }), ..self.clone() }
+        Self { input: Rc::new(Source { input, ..Source::default() }), ..self.clone() }
     }
 
     pub fn tested(&self) -> Self {
@@ -98,6 +102,7 @@ impl<'a> Walker<'a> {
             substitution_status: Some(true),
             parsed: HashMap::new(),
             optional: 0,
+            objects: Store::default(),
             now: 0,
             depth: 0,
             words: 0,
@@ -120,10 +125,17 @@ impl<'a> Walker<'a> {
 
     fn node(&mut self, script: &Script, frame: &Frame, state: State) -> Walk {
         match script {
-            Script::Command(command) => self.command(command, frame, state),
+            Script::Command(command) => match frame.site.language {
+                Language::Powershell => self.powershell_command(command, frame, state),
+                Language::Cmd => self.cmd_command(command, frame, state),
+                _ => self.command(command, frame, state),
+            },
             Script::Declaration(declaration) => self.declaration(declaration, frame, state),
             Script::Sequence(scripts) => self.sequence(scripts, frame, state),
             Script::Chain { first, rest } => self.chain(first, rest, frame, state),
+            Script::Pipeline(stages) if frame.site.language == Language::Powershell => {
+                self.object_pipeline(stages, frame, state)
+            }
             Script::Pipeline(stages) => self.pipeline(stages, frame, state),
             Script::Not(script) => self.walk(script, &frame.tested(), state).map(Outcome::negated),
             Script::Subshell(script) => self.subshell(frame, state, |walker, state| walker.walk(script, frame, state)),
@@ -138,7 +150,7 @@ impl<'a> Walker<'a> {
             Script::Function { name, body } => Ok(self.define(name, body, frame, state)),
             Script::Test(words) => self.double_bracket_test(words, frame, state),
             Script::Arithmetic(word) => self.arithmetic_command(word, frame, state),
-            Script::Statement(_) => Ok(Outcome::either(state)),
+            Script::Statement(statement) => self.statement(statement, frame, state),
         }
     }
 

@@ -38,6 +38,17 @@ pub fn plain_words(line: &str) -> Vec<String> {
     parts.filter(|part| !part.is_empty()).map(|part| part.replace('"', "")).collect()
 }
 
+/// The first word without its quotes, and the rest of the line.
+pub fn first_word(line: &str) -> (String, &str) {
+    let (line, mut quoted) = (line.trim_start(), false);
+    let end = line.find(|character: char| {
+        quoted ^= character == '"';
+        !quoted && character.is_whitespace()
+    });
+    let (word, rest) = line.split_at(end.unwrap_or(line.len()));
+    (word.replace('"', ""), rest)
+}
+
 /// An argument as PowerShell puts it in a line for cmd: in quotes if it has a space outside its own, which stay as
 /// they are.
 pub fn quote(argument: &str) -> Cow<'_, str> {

@@ -4,7 +4,7 @@
 
 mod command_line;
 
-pub use command_line::{arguments, plain_words, quote};
+pub use command_line::{arguments, first_word, plain_words, quote};
 
 use super::cursor::Cursor;
 use super::expression::{Line, Statement};

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::scanner::{Reader, ends_word, is_name_character};
 use crate::syntax::Script;
-use crate::syntax::expression::{Declared, Statement};
+use crate::syntax::expression::{Declared, Expression, Statement};
 
 const NAMED_BLOCKS: [&str; 5] = ["begin", "process", "end", "clean", "dynamicparam"];
 
@@ -14,8 +14,9 @@ impl Reader<'_> {
         Script::Sequence(self.statements_of(closer, |reader| {
             let start = reader.cursor.at;
             reader.skip_attributes();
+            let has_what_if = reader.cursor.since(start).to_lowercase().contains("supportsshouldprocess");
             match reader.keyword(&["param"]).or_else(|| reader.keyword(&NAMED_BLOCKS)) {
-                Some("param") if reader.accept('(') => reader.parameters(),
+                Some("param") if reader.accept('(') => reader.parameters(has_what_if),
                 Some("process") if reader.skip_lines() == Some('{') => Statement::Process(reader.block()).into(),
                 Some(_) if reader.skip_lines() == Some('{') => reader.block(),
                 Some(_) => {
@@ -37,20 +38,29 @@ impl Reader<'_> {
         }
     }
 
-    fn parameters(&mut self) -> Script {
-        Statement::Parameters(self.bracketed_list(Self::declared)).into()
+    fn parameters(&mut self, has_what_if: bool) -> Script {
+        let mut declared = self.bracketed_list(Self::declared);
+        if has_what_if {
+            // `-WhatIf` is this name shortened, so it sets the preference that the cmdlets inside obey.
+            let name = "WhatIfPreference".to_owned();
+            let default = Some(Expression::Variable(name.clone()));
+            declared.push(Declared { name, is_switch: true, default, ..Declared::default() });
+        }
+        Statement::Parameters(declared).into()
     }
 
     fn declared(&mut self) -> Declared {
-        let mut is_switch = false;
+        let (start, mut is_switch) = (self.cursor.at, false);
         while self.skip_lines() == Some('[') {
             let name = self.type_name();
             is_switch |= name == "switch" || name.ends_with("switchparameter");
         }
+        let attributes = self.cursor.since(start).to_lowercase().replace(' ', "");
+        let is_on = |key: &str| attributes.contains(key) && !attributes.contains(&format!("{key}=$false"));
         let name = self.variable('$').unwrap_or_default();
         self.valid &= !name.is_empty();
         let default = (self.accept('=') && self.skip_lines().is_some()).then(|| self.expression(false));
-        Declared { name, is_switch, default }
+        Declared { name, is_switch, is_mandatory: is_on("mandatory"), takes_input: is_on("valuefrompipeline"), default }
     }
 
     /// A filter is a function whose whole body runs for each item of its input.
@@ -61,7 +71,7 @@ impl Reader<'_> {
     }
 
     fn definition(&mut self, name: String, is_filter: bool) -> Script {
-        let parameters = self.accept('(').then(|| self.parameters());
+        let parameters = self.accept('(').then(|| self.parameters(false));
         // A constructor may call its base class's.
         if self.accept(':') && self.skip_lines().is_some() && self.cursor.eat("base") && self.expect('(') {
             self.bracketed_list(|reader| reader.expression(false));

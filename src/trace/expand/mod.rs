@@ -6,7 +6,7 @@ mod parameter;
 mod pattern;
 
 pub use draft::Way;
-pub use pattern::{matched_names, pattern_matches};
+pub use pattern::{glob_of, matched_names, pattern_matches};
 
 use draft::Draft;
 
@@ -16,6 +16,7 @@ use super::state::State;
 use super::step::Input;
 use super::variables::List;
 use super::walker::{Frame, Walk, Walker};
+use crate::schema::Language;
 use crate::syntax::{Part, Script, Word};
 use crate::text::{Arg, Hole, Text};
 
@@ -82,6 +83,11 @@ impl<'a> Walker<'a> {
 
     /// Each text that a word may have, as in an assignment.
     pub(super) fn expand_texts(&mut self, word: &Word, frame: &Frame, state: &mut State) -> Walk<Choices<Text>> {
+        match frame.site.language {
+            Language::Powershell => return self.powershell_path(word, frame, state),
+            Language::Cmd => return Ok(self.expand_percents(word.as_literal().unwrap_or_default(), frame, state)),
+            _ => {}
+        }
         if let [Part::Bare(text) | Part::Quoted(text)] = word.0.as_slice() {
             return Ok(Choices::one(text.as_str().into()));
         }

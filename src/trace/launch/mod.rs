@@ -113,7 +113,11 @@ impl Walker<'_> {
             Some(Launcher::Keys) => return self.keys(launch, state),
             Some(Launcher::PackageScript) => return self.package_script(launch, state),
             Some(Launcher::Make) => return self.make(launch, state),
-            Some(Launcher::Powershell | Launcher::Cmd) => return Ok(None),
+            Some(Launcher::Powershell) => return self.start_powershell(launch, state),
+            Some(Launcher::Cmd) => return self.start_cmd(launch, state),
+            Some(Launcher::CommandLine) => return self.start_program(launch, state),
+            // Only PowerShell has script blocks, and follows them itself.
+            Some(Launcher::Block) => return Ok(None),
             None => {}
         }
         if !runs.command.is_empty() {
@@ -123,12 +127,16 @@ impl Walker<'_> {
             return self.script_file(launch, state);
         }
         if runs.script == STDIN {
-            let texts = self.trace.read_input(&launch.frame.input.input, &state.overlay);
-            // The shell uses its input up, so its commands do not read their own text.
-            return self.scripts(&Launch { frame: &launch.frame.reading(Input::text("")), ..*launch }, texts, state);
+            return self.input_as_script(launch, state);
         }
         let words = call.pick(&runs.script);
         self.scripts(launch, Vec::from_iter((!words.is_empty()).then(|| joined(&words))), state)
+    }
+
+    pub(super) fn input_as_script(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
+        let texts = self.trace.read_input(&launch.frame.input.input, &state.overlay);
+        // The shell uses its input up, so its commands do not read their own text.
+        self.scripts(&Launch { frame: &launch.frame.reading(Input::text("")), ..*launch }, texts, state)
     }
 
     pub(super) fn wrapped_command(

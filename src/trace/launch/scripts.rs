@@ -148,13 +148,16 @@ fn in_file(frame: &Frame, file: &str, text_line: Option<u32>) -> Frame {
     Frame { site: Rc::new(site), handovers, ..frame.clone() }
 }
 
-/// The command line that the system makes of a script's, by its `#!` line.
+/// The command line that the system makes of a script's, by its extension or its `#!` line.
 fn interpreter_words(text: &str, words: &[Arg]) -> Vec<Arg> {
     let line = text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or_default();
     let is_env = |word: &&str| paths::file_name(word) == "env" || word.starts_with('-') || word.contains('=');
     let mut interpreter: Vec<Arg> = line.split_whitespace().skip_while(is_env).map(Arg::from).collect();
-    if interpreter.is_empty() {
-        interpreter.push("sh".into());
+    match words[0].rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).as_deref() {
+        Some("ps1") => interpreter = vec!["powershell:script".into()],
+        Some("bat" | "cmd") => interpreter = vec!["cmd:batch".into()],
+        _ if interpreter.is_empty() => interpreter.push("sh".into()),
+        _ => {}
     }
     interpreter.into_iter().chain(words.iter().cloned()).collect()
 }

@@ -1,0 +1,175 @@
+//! One command of cmd: a program, or a built-in, which the data knows as `cmd:NAME`.
+
+use super::{Jump, with_wildcards};
+
+use crate::syntax::{Command, cmd};
+use crate::text::{Arg, Hole, Text};
+use crate::trace::builtins::assume_absent;
+use crate::trace::choices::Choices;
+use crate::trace::state::{Outcome, State};
+use crate::trace::variables::List;
+use crate::trace::walker::{Frame, Walk, Walker};
+
+/// A built-in's name ends at any of these, as in `cd..` and `rd/s/q`.
+const AFTER_NAME: [char; 9] = [' ', '\t', '/', '\\', '.', ',', ';', '=', ':'];
+
+/// Options need no spaces between them.
+fn separate_options(word: String) -> Vec<String> {
+    let is_cluster = word.starts_with('/')
+        && word[1..].split('/').all(|option| option.split(':').next().is_some_and(|name| name.len() == 1));
+    if is_cluster { word[1..].split('/').map(|option| format!("/{option}")).collect() } else { vec![word] }
+}
+
+impl Walker<'_> {
+    pub(in crate::trace) fn cmd_command(&mut self, command: &Command, frame: &Frame, state: State) -> Walk {
+        let line = command.words.first().and_then(|line| line.as_literal()).unwrap_or_default();
+        let lines = self.expand_percents(line, frame, &state);
+        self.line = command.line;
+        self.redirected(&command.redirects, frame, state, |walker, frame, state| {
+            walker.each_way(lines.iter(), state, |walker, line, state| walker.cmd_line(line, frame, state))
+        })
+    }
+
+    fn cmd_line(&mut self, line: &str, frame: &Frame, mut state: State) -> Walk {
+        let line = line.trim_start();
+        let (name, rest) = line.split_at(line.find(AFTER_NAME).unwrap_or(line.len()));
+        // `copy.bat` is a file.
+        let is_file = rest.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+        let Some(builtin) = self.programs.own_command("cmd", name).filter(|_| !is_file) else {
+            return self.run_command_line(line, frame, state);
+        };
+        let words =
+            cmd::plain_words(rest).into_iter().flat_map(separate_options).map(|word| with_wildcards(word.into()));
+        let words: Vec<Arg> = builtin.words.into_iter().chain(words).collect();
+        let path = || {
+            Text::from(
+                words[1..]
+                    .iter()
+                    .filter(|word| !word.eq_ignore_ascii_case("/d"))
+                    .map(|word| &*word.text)
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            )
+        };
+        Ok(match builtin.program.trim_start_matches("cmd:") {
+            "if" => self.cmd_test(&words[1..], frame, state),
+            "set" => self.cmd_set(rest.trim_start(), state),
+            "cd" if !path().is_empty() => self.change_folder(Some(&path()), frame, state),
+            "pushd" => self.push_folder(Some(&path()), frame, state),
+            "popd" => self.pop_folder(state),
+            "echo" => {
+                self.print(
+                    frame.output.as_ref(),
+                    format!("{}\n", rest.get(1..).unwrap_or_default()).into(),
+                    &mut state,
+                );
+                Outcome::ok(state)
+            }
+            "exit" => {
+                self.exit(Outcome::either(state));
+                Outcome::default()
+            }
+            "goto" => {
+                self.shell.jumps.push(Jump {
+                    label: path().trim_start_matches(':').to_lowercase(),
+                    arguments: None,
+                    state,
+                });
+                Outcome::default()
+            }
+            "call" if let Some(label) = words.get(1).and_then(|word| word.strip_prefix(':')) => {
+                let arguments =
+                    Some(List { items: words[2..].iter().map(|word| word.text.clone()).collect(), open: false });
+                self.shell.jumps.push(Jump { label: label.to_lowercase(), arguments, state: state.clone() });
+                Outcome::either(state)
+            }
+            "call" => self.descend(|walker| walker.cmd_line(rest, frame, state))?,
+            "start" => self.cmd_start(rest, frame, state)?,
+            _ => self.run_program(words, frame, state)?,
+        })
+    }
+
+    /// Starts the program that a Windows command line names.
+    pub(super) fn run_command_line(&mut self, line: &str, frame: &Frame, state: State) -> Walk {
+        let (program, rest) = cmd::first_word(line);
+        // `shutdown/r`
+        let options = program
+            .find('/')
+            .filter(|&at| at > 0 && !line.starts_with(['"', '.']) && !program[..at].contains([':', '\\']));
+        let (program, rest) =
+            options.filter(|&at| program.len() - at == 2).map_or((&*program, rest), |at| (&program[..at], &line[at..]));
+        if program.is_empty() {
+            return Ok(Outcome::ok(state));
+        }
+        // cmd looks in the current folder first.
+        let is_batch = [".bat", ".cmd"].iter().any(|extension| program.to_lowercase().ends_with(extension));
+        let program =
+            if is_batch && !program.contains(['/', '\\']) { format!(r".\{program}") } else { program.to_owned() };
+        self.run_program([program].into_iter().chain(cmd::arguments(rest)).map(Arg::from).collect(), frame, state)
+    }
+
+    /// `start ["title"] [options] command`
+    fn cmd_start(&mut self, mut rest: &str, frame: &Frame, state: State) -> Walk {
+        let mut has_title = false;
+        loop {
+            rest = rest.trim_start();
+            let (word, after) = cmd::first_word(rest);
+            rest = match &*word.to_lowercase() {
+                "/d" | "/node" | "/affinity" => cmd::first_word(after).1,
+                _ if rest.starts_with('/') || (rest.starts_with('"') && !std::mem::replace(&mut has_title, true)) => {
+                    after
+                }
+                _ => break,
+            };
+        }
+        let frame = &frame.inside("start", None, |site| site.detached = true);
+        self.descend(|walker| walker.subshell(frame, state, |walker, state| walker.cmd_line(rest, frame, state)))
+    }
+
+    fn cmd_set(&mut self, text: &str, mut state: State) -> Outcome {
+        let (is_computed, text) =
+            if text.starts_with('/') { (true, cmd::first_word(text).1.trim_start()) } else { (false, text) };
+        let text =
+            text.strip_prefix('"').map_or(text, |inner| inner.rsplit_once('"').map_or(inner, |(inner, _)| inner));
+        if let Some((name, value)) = text.split_once('=') {
+            let value = if is_computed { Text::unknown() } else { value.into() };
+            self.set_environment_value(name.trim_end_matches(['+', '-', '*']), &Choices::one(value), &mut state);
+        }
+        Outcome::either(state)
+    }
+
+    fn cmd_test(&mut self, words: &[Arg], frame: &Frame, state: State) -> Outcome {
+        let lower: Vec<String> = words.iter().map(|word| word.to_lowercase()).collect();
+        let (ignores_case, skipped) =
+            if lower.first().is_some_and(|first| first == "/i") { (true, 1) } else { (false, 0) };
+        match (&lower.iter().map(String::as_str).collect::<Vec<_>>()[skipped..], &words[skipped..]) {
+            (["exist", _], [_, path]) => {
+                let mut outcome = Outcome::either(state);
+                outcome.failed.iter_mut().for_each(|state| assume_absent(path, frame, state));
+                outcome
+            }
+            (["defined", name], _) => {
+                let values = self.environment_value(name, &state);
+                self.is_filled(values.only().unwrap_or(&Text::unknown()), state)
+            }
+            ([_, "==" | "equ", ""], [text, ..]) => self.is_filled(text, state).negated(),
+            ([_, "neq", ""], [text, ..]) => self.is_filled(text, state),
+            ([one, sign @ ("==" | "equ" | "neq"), other], [left, _, right]) if left.is_known() && right.is_known() => {
+                let is_equal = if ignores_case { one == other } else { left == right };
+                Outcome::with_status(state, Some(is_equal != (*sign == "neq")))
+            }
+            _ => Outcome::either(state),
+        }
+    }
+
+    /// Succeeds where the text is not empty, and then a variable that nothing sets is known to have a value.
+    fn is_filled(&mut self, text: &Text, state: State) -> Outcome {
+        let mut outcome = Outcome::with_status(state, text.known().map(|text| !text.is_empty()));
+        if let (Some(state), Some(Hole::Unset(_)), 1) = (&mut outcome.ok, text.holes().next(), text.chars().count()) {
+            let name = self.trace.show(text);
+            self.set_environment_value(name.trim_start_matches('$'), &Choices::unknown(), state);
+            self.shell.line_start = Some(state.variables.clone());
+        }
+        outcome
+    }
+}

@@ -1,0 +1,53 @@
+//! Starting cmd, and starting a program from a Windows command line.
+
+use crate::syntax::cmd;
+use crate::text::{Arg, Text};
+use crate::trace::launch::{Launch, joined};
+use crate::trace::state::{Outcome, State};
+
+use crate::trace::walker::{Walk, Walker};
+
+/// What follows `/c` or `/k` in the command line that the words make.
+fn command_of(words: &[Arg]) -> Option<String> {
+    let (at, attached) = words.iter().enumerate().find_map(|(at, word)| {
+        // Git Bash needs the slash doubled, and other options may be joined on before this one.
+        let start = ["/c", "/C", "/k", "/K"]
+            .iter()
+            .filter_map(|option| word.find(option))
+            .min()
+            .filter(|_| word.starts_with('/'))?;
+        Some((at, &word[start + 2..]))
+    })?;
+    // PowerShell ends a string at `\"`. The `\` left behind is the drive's root, if the quotes after it fall badly.
+    if words.get(at + 1).is_some_and(|command| command.ends_with(r" \")) {
+        return Some(joined(&words[at + 1..]).to_string());
+    }
+    let rest = words[at + 1..].iter().map(|word| if word.is_empty() { "\"\"".into() } else { cmd::quote(word) });
+    Some([attached.into()].into_iter().chain(rest).collect::<Vec<_>>().join(" "))
+}
+
+/// cmd drops the first and the last quote of a command that starts with one, unless they enclose a program's path.
+fn without_outer_quotes(command: &str) -> String {
+    let Some(inner) = command.strip_prefix('"') else { return command.to_owned() };
+    let (before, after) = inner.rsplit_once('"').unwrap_or((inner, ""));
+    let is_path = [".exe", ".bat", ".cmd"].iter().any(|extension| before.to_lowercase().ends_with(extension))
+        && before.split(' ').next().is_some_and(|first| first.contains(['\\', '/']) && !first.contains('.'))
+        && !before.contains(['"', '&', '<', '>', '|', '^']);
+    if is_path { command.to_owned() } else { format!("{before}{after}") }
+}
+
+impl Walker<'_> {
+    pub(in crate::trace) fn start_cmd(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
+        if let Some(command) = command_of(&launch.call.words[1..]) {
+            return self.scripts(launch, vec![without_outer_quotes(command.trim_start()).into()], state);
+        }
+        self.input_as_script(launch, state)
+    }
+
+    /// `Start-Process` joins its arguments with spaces and adds no quotes, so the program splits them anew.
+    pub(in crate::trace) fn start_program(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
+        let Some(program) = launch.call.pick(&launch.runs.command).into_iter().next() else { return Ok(None) };
+        let line: Text = format!("\"{}\" {}", program.text, joined(&launch.call.pick(&launch.runs.arguments))).into();
+        self.inside(launch, state, |walker, frame, state| walker.run_command_line(&line, frame, state)).map(Some)
+    }
+}

@@ -1,0 +1,179 @@
+//! A command: whether its name is a function's, an alias, a cmdlet's or a program's.
+
+use std::rc::Rc;
+
+use super::object::Object;
+use super::words::{Words, splatted};
+use crate::programs::Invocation;
+use crate::schema::Launcher;
+use crate::syntax::expression::Expression;
+use crate::syntax::{Command, Word, cmd};
+use crate::text::{Arg, Text};
+use crate::trace::choices::{Choice, Choices, combinations};
+use crate::trace::state::{Outcome, State};
+use crate::trace::variables::Value;
+use crate::trace::walker::{Frame, Walk, Walker};
+
+/// The data that reads a file into the calling shell.
+pub const DOT_SOURCE: &str = "powershell:dot-source";
+
+impl Walker<'_> {
+    pub(in crate::trace) fn powershell_command(&mut self, command: &Command, frame: &Frame, mut state: State) -> Walk {
+        let dotted = command.words.len() > 1 && command.words[0].bare() == Some(".");
+        let words = &command.words[usize::from(dotted)..];
+        let mut cells = Vec::new();
+        for word in words {
+            cells.push(self.argument_objects(word, frame, &mut state)?);
+        }
+        self.line = command.line;
+        self.redirected(&command.redirects, frame, state, |walker, frame, state| {
+            walker.each_way(combinations(&cells), state, |walker, way, state| {
+                let is_spread =
+                    |word: &Word| matches!(word.expression(), Some(Expression::Splat(_) | Expression::Verbatim(_)));
+                let spread =
+                    |(value, word): (Object, &Word)| if is_spread(word) { splatted(&value) } else { vec![value] };
+                let all: Vec<Object> = way.into_iter().zip(words).flat_map(spread).collect();
+                walker.line = command.line;
+                match all.split_first() {
+                    Some((Object::Block(block), arguments)) => {
+                        walker.call_block(&block.body, arguments, !dotted, frame, state)
+                    }
+                    Some((name, arguments)) => walker.call_by_name(&name.text(), arguments, dotted, frame, state),
+                    None => Ok(Outcome::either(state)),
+                }
+            })
+        })
+    }
+
+    /// The target of a redirect.
+    pub(in crate::trace) fn powershell_path(
+        &mut self,
+        word: &Word,
+        frame: &Frame,
+        state: &mut State,
+    ) -> Walk<Choices<Text>> {
+        let words = Words { home: state.variables.inherited("HOME", &self.trace.context), words: Vec::new() };
+        Ok(self.word_objects(word, frame, state)?.map(|path| words.path(&path.text())))
+    }
+
+    fn argument_objects(&mut self, word: &Word, frame: &Frame, state: &mut State) -> Walk<Choices<Object>> {
+        if let Some(Expression::Verbatim(line)) = word.expression() {
+            let lines = self.expand_percents(line, frame, state);
+            return Ok(lines.map(|line| Object::list(cmd::arguments(line).into_iter().map(Object::string))));
+        }
+        // A number is still passed as a number, to a function that counts with it.
+        let number = word.bare().and_then(|text| text.parse().ok().filter(|number: &i64| number.to_string() == text));
+        number.map_or_else(|| self.word_objects(word, frame, state), |number| Ok(Choices::one(Object::Number(number))))
+    }
+
+    pub(super) fn call_by_name(
+        &mut self,
+        name: &Text,
+        arguments: &[Object],
+        dotted: bool,
+        frame: &Frame,
+        state: State,
+    ) -> Walk {
+        let Some(meanings) = state.functions.get(&name.to_lowercase()).map(|function| function.values.clone()) else {
+            return self.call_installed(name, arguments, dotted, frame, state);
+        };
+        self.each_way(meanings.iter(), state, |walker, meaning, state| match meaning {
+            Value::Function(function) => walker.call_function(name, function, arguments, dotted, frame, state),
+            Value::Text(aliased) => {
+                match state.functions.get(&aliased.to_lowercase()).map(|meaning| meaning.values[0].clone()) {
+                    Some(Value::Function(function)) => {
+                        walker.call_function(aliased, &function, arguments, dotted, frame, state)
+                    }
+                    _ => walker.call_installed(aliased, arguments, dotted, frame, state),
+                }
+            }
+            _ => walker.call_installed(name, arguments, dotted, frame, state),
+        })
+    }
+
+    fn call_installed(&mut self, name: &Text, arguments: &[Object], dotted: bool, frame: &Frame, state: State) -> Walk {
+        let bare = self.unaliased(name, arguments);
+        let home = state.variables.inherited("HOME", &self.trace.context);
+        let mut words = Words { home, words: Vec::new() };
+        let is_cmdlet = bare.is_cmdlet();
+        let is_script = !is_cmdlet && name.to_lowercase().ends_with(".ps1");
+        words.words.extend((dotted && is_script).then(|| DOT_SOURCE.into()));
+        words.words.push(words.path(&bare.words[0]).into());
+        words.words.extend_from_slice(&bare.words[1..]);
+        let runs = || bare.entries().flat_map(|entry| &entry.runs);
+        if is_cmdlet || is_script {
+            words.add_for_cmdlet(arguments);
+        } else {
+            // In what a program passes on to another shell or machine, `~` and `*` are that one's to expand.
+            words.home.take_if(|_| runs().any(|runs| runs.command.is_empty() || !runs.machine.is_empty()));
+            words.add_for_program(arguments, runs().any(|runs| runs.launcher == Some(Launcher::Powershell)));
+        }
+        let mut outcome = if is_cmdlet {
+            self.run_cmdlet(words.words, arguments, frame, state)?
+        } else {
+            // A name that nothing is known of may be a module's function, which runs the blocks that it is given.
+            let state =
+                if bare.entries().next().is_none() { self.may_run_blocks(arguments, frame, state)? } else { state };
+            self.run_program(words.words, frame, state)?
+        };
+        self.note_status(!is_cmdlet, &mut outcome);
+        Ok(outcome)
+    }
+
+    /// The command that a name stands for, read without its arguments.
+    fn unaliased(&self, name: &Text, arguments: &[Object]) -> Invocation {
+        let written = self.programs.read(vec![name.clone().into()]);
+        let Some(cmdlet) = self.programs.own_command("powershell", name) else { return written };
+        // Outside Windows, names such as `rm` and `kill` are not aliases, and their options tell which is meant.
+        let is_foreign = |argument: &Object| match argument {
+            Object::Parameter(name, _) => !cmdlet.has_one_option_for(&format!("-{name}")),
+            Object::Text(text) => text.starts_with("--"),
+            _ => argument.number().is_some_and(i64::is_negative),
+        };
+        if written.entries().next().is_some() && arguments.iter().any(is_foreign) { written } else { cmdlet }
+    }
+
+    fn run_cmdlet(&mut self, mut words: Vec<Arg>, arguments: &[Object], frame: &Frame, state: State) -> Walk {
+        let mut preference =
+            |name| self.powershell_variable(name, frame, &state).only().cloned().unwrap_or_else(Object::unknown);
+        let (is_dry, on_error) =
+            (preference("WhatIfPreference").truth() == Some(true), preference("ErrorActionPreference").text());
+        let is_what_if =
+            |argument: &Object| matches!(argument, Object::Parameter(name, _) if name.eq_ignore_ascii_case("whatif"));
+        let mut call = self.programs.read(words.clone());
+        if is_dry
+            && !arguments.iter().any(is_what_if)
+            && !call.program.starts_with("invoke-")
+            && !call.program.starts_with("get-")
+        {
+            words.push("-WhatIf".into());
+            call = self.programs.read(words.clone());
+        }
+        let stops = call.value("-ErrorAction").map_or(&on_error, |action| &action.text).eq_ignore_ascii_case("stop");
+        let mut outcome = self.cmdlet(Rc::new(call), arguments, frame, state)?;
+        if stops
+            && outcome.ok.is_some()
+            && let Some(failed) = outcome.failed.take()
+        {
+            self.throw(failed);
+        }
+        Ok(outcome)
+    }
+
+    pub(super) fn may_run_blocks(&mut self, arguments: &[Object], frame: &Frame, mut state: State) -> Walk<State> {
+        let quiet = Frame { output: None, ..frame.clone() };
+        for block in blocks(arguments) {
+            let outcome = self.run_for_each(&Object::unknown(), &block.body, &quiet, state.clone())?;
+            state = self.merged_or(outcome, &state);
+        }
+        Ok(state)
+    }
+}
+
+/// The script blocks among a command's arguments.
+pub fn blocks(arguments: &[Object]) -> impl Iterator<Item = &crate::syntax::expression::Block> {
+    let values = arguments
+        .iter()
+        .map(|argument| if let Object::Parameter(_, Some(value)) = argument { value } else { argument });
+    values.flat_map(Object::items).filter_map(|value| if let Object::Block(block) = value { Some(block) } else { None })
+}

@@ -1,0 +1,162 @@
+//! PowerShell's statements. Lists, branches, loops and redirects are walked as bash's are.
+
+mod calls;
+mod cmdlets;
+mod command;
+mod conditions;
+mod evaluate;
+mod launch;
+mod members;
+mod object;
+mod operators;
+mod path_text;
+mod pipeline;
+mod variables;
+mod words;
+
+pub use object::{Object, Objects};
+pub use pipeline::Store;
+
+use super::choices::{Choice, Choices};
+use super::state::{self, Outcome, State};
+use super::walker::{Frame, Walk, Walker};
+use crate::syntax::Script;
+use crate::syntax::expression::{Expression, Leave, Statement};
+
+impl Walker<'_> {
+    pub(super) fn statement(&mut self, statement: &Statement, frame: &Frame, mut state: State) -> Walk {
+        match statement {
+            Statement::Value(value) => {
+                let values = self.objects(value, frame, &mut state)?;
+                if !matches!(value, Expression::Unary { operator, .. } if operator == "++" || operator == "--") {
+                    self.emit(&values, frame, &mut state);
+                }
+                Ok(Outcome::either(state))
+            }
+            Statement::Assign { target, operator, value } => {
+                let values = self.value_of(value, frame, &mut state)?;
+                // In `$a = $b = 1` the inner assignment outputs nothing, but has a value.
+                let inner = if let Script::Statement(inner) = value { Some(&**inner) } else { None };
+                let values = if let Some(Statement::Assign { target, .. }) = inner {
+                    self.objects(target, frame, &mut state)?
+                } else {
+                    values
+                };
+                self.store(target, operator, values, frame, &mut state)?;
+                Ok(Outcome::either(state))
+            }
+            Statement::Test(script) => self.is_true(script, frame, state),
+            Statement::Each { variable, items, body } => {
+                let lists = self.value_of(items, frame, &mut state)?;
+                self.each_way(lists.iter(), state, |walker, list, state| {
+                    walker.for_each_object(variable, list, state, |walker, _, state| walker.walk(body, frame, state))
+                })
+            }
+            Statement::Switch { subject, comparison, arms } => {
+                let subjects = self.value_of(subject, frame, &mut state)?;
+                self.each_way(subjects.iter(), state, |walker, subject, state| {
+                    let items = if *subject == Object::Null { &Object::list([Object::Null]) } else { subject };
+                    walker.for_each_object("_", items, state, |walker, item, state| {
+                        walker.switch(item, comparison, arms, frame, state)
+                    })
+                })
+            }
+            Statement::Try { body, handlers, finally } => self.attempt(body, handlers, finally.as_ref(), frame, state),
+            Statement::Leave { how, value } => self.leave_by(*how, value.as_ref(), frame, state),
+            Statement::Parameters(declared) => self.bind(declared, frame, state),
+            Statement::Process(body) => match self.piped(frame, &state) {
+                Some(lists) => self
+                    .each_way(lists.iter(), state, |walker, list, state| walker.run_for_each(list, body, frame, state)),
+                None => self.walk(body, frame, state),
+            },
+            Statement::Lines(lines) => self.batch(lines, frame, state),
+            Statement::Loop { options, variable, set, body } => {
+                self.cmd_loop(options, *variable, set, body, frame, state)
+            }
+        }
+    }
+
+    /// Every arm that matches runs, and the default one if none does.
+    fn switch(
+        &mut self,
+        item: &Object,
+        comparison: &str,
+        arms: &[(Option<Expression>, Script)],
+        frame: &Frame,
+        state: State,
+    ) -> Walk {
+        let (mut next, mut has_matched) = (Some(state), false);
+        for (label, body) in arms.iter().filter_map(|(label, body)| Some((label.as_ref()?, body))) {
+            let Some(mut state) = next else { break };
+            let decision = if let Expression::Block(test) = label {
+                self.is_true(&test.body, frame, state)?
+            } else {
+                let labels = self.objects(label, frame, &mut state)?;
+                let matches = self.operate(&Choices::one(Object::Text(item.text())), comparison, &labels);
+                Outcome::with_status(state, matches.only().and_then(Object::truth))
+            };
+            has_matched |= decision.failed.is_none();
+            let ran = decision.ok.map(|state| self.walk(body, frame, state)).transpose()?.unwrap_or_default();
+            next = state::join(ran.merged(&self.trace.steps), decision.failed, &self.trace.steps);
+        }
+        let Some(state) = next else { return Ok(Outcome::default()) };
+        match arms.iter().find(|(label, _)| label.is_none() && !has_matched) {
+            Some((_, body)) => Ok(self.walk(body, frame, state.clone())?.join(Outcome::ok(state), &self.trace.steps)),
+            None => Ok(Outcome::ok(state)),
+        }
+    }
+
+    fn attempt(
+        &mut self,
+        body: &Script,
+        handlers: &[Script],
+        finally: Option<&Script>,
+        frame: &Frame,
+        entry: State,
+    ) -> Walk {
+        self.shell.thrown.push(Vec::new());
+        let mut outcome = self.walk(body, frame, entry.clone())?;
+        let mut thrown = self.shell.thrown.pop().unwrap_or_default();
+        // Any step may throw, so none is known to have succeeded.
+        thrown.extend(outcome.states().map(|state| state.clone()));
+        let broken = State { after: entry.after, ..state::join_all(thrown, &self.trace.steps).unwrap_or(entry) };
+        for handler in handlers {
+            let mut state = broken.clone();
+            self.set_powershell_variable("_", Choices::one(Object::unknown()), &mut state);
+            outcome = self.walk(handler, frame, state)?.join(outcome, &self.trace.steps);
+        }
+        let Some(finally) = finally else { return Ok(outcome) };
+        let goes_on = outcome.ok.is_some() || outcome.failed.is_some();
+        let state = self.merged_or(outcome, &broken).join(&broken, &self.trace.steps);
+        let outcome = self.walk(finally, frame, state)?;
+        Ok(if goes_on { outcome } else { Outcome::default() })
+    }
+
+    fn throw(&mut self, state: State) {
+        match self.shell.thrown.last_mut() {
+            Some(thrown) => thrown.push(state),
+            None => self.exit(Outcome::failed(state)),
+        }
+    }
+
+    fn leave_by(&mut self, how: Leave, value: Option<&Script>, frame: &Frame, mut state: State) -> Walk {
+        if let Some(value) = value {
+            let values = self.value_of(value, frame, &mut state)?;
+            if how == Leave::Return {
+                self.emit(&values, frame, &mut state);
+            }
+        }
+        // `exit` in a dot-sourced file ends only that file.
+        let in_sourced_file =
+            frame.site.file.is_some() && self.shell.calls.last().is_some_and(|call| call.hidden.is_none());
+        match (how, self.shell.loops.last_mut(), self.shell.calls.last_mut()) {
+            (Leave::Break, Some(jumps), _) => jumps.breaks.push(state),
+            (Leave::Continue, Some(jumps), _) => jumps.continues.push(state),
+            (Leave::Break | Leave::Continue, None, _) => return Ok(Outcome::ok(state)),
+            (Leave::Throw, ..) => self.throw(state),
+            (_, _, Some(call)) if how == Leave::Return || in_sourced_file => call.returns.add(Outcome::either(state)),
+            _ => self.exit(Outcome::either(state)),
+        }
+        Ok(Outcome::default())
+    }
+}

@@ -1,0 +1,189 @@
+//! Operators on values. What cannot be worked out is unknown.
+
+use std::cmp::Ordering;
+
+use regex_lite::{Regex, RegexBuilder};
+
+use super::object::{MAX_ITEMS, Object};
+use crate::limits::COMMAND_BYTES;
+use crate::programs::wildcard_matches;
+use crate::text::Text;
+use crate::trace::choices::Choice;
+
+pub fn unary(operator: &str, operand: &Object) -> Object {
+    let result = match operator {
+        "-not" | "!" => operand.truth().map(|truth| Object::Bool(!truth)),
+        "-" => operand.number().and_then(i64::checked_neg).map(Object::Number),
+        "+" => operand.number().map(Object::Number),
+        "-join" => Some(Object::Text(operand.joined(""))),
+        "-split" => operand.known_text().map(|text| Object::list(text.split_whitespace().map(Object::string))),
+        _ => None,
+    };
+    result.unwrap_or_else(Object::unknown)
+}
+
+pub fn binary(left: &Object, operator: &str, right: &Object) -> Object {
+    // No operator makes more than the product of its operands, which must not be left to fill the memory.
+    let may_be_huge = matches!(operator, "-f" | "-join") || operator.ends_with("replace");
+    if may_be_huge && (left.size() + 1).saturating_mul(right.size()) > 16 * COMMAND_BYTES {
+        return Object::unknown();
+    }
+    let numbers = |apply: fn(i64, i64) -> Option<i64>| match left {
+        Object::Number(left) => apply(*left, right.number()?).map(Object::Number),
+        _ => None,
+    };
+    let result = match operator {
+        "+" => add(left, right),
+        "-" => numbers(i64::checked_sub),
+        "*" => numbers(i64::checked_mul),
+        "%" => numbers(i64::checked_rem),
+        ".." => left.number().zip(right.number()).map(|(first, last)| range(first, last)),
+        "??" if *left == Object::Null => Some(right.clone()),
+        "??" => Some(left.clone()).filter(|left| !left.is_lone_hole()),
+        "-and" => all([left.truth(), right.truth()]).map(Object::Bool),
+        "-or" => any([left.truth(), right.truth()]).map(Object::Bool),
+        "-f" => Some(format(&left.text(), right.items())),
+        "-join" => Some(Object::Text(left.joined(&right.text()))),
+        _ => Comparison::of(operator).apply(left, right),
+    };
+    result.unwrap_or_else(Object::unknown)
+}
+
+fn any(truths: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
+    let mut found = Some(false);
+    for truth in truths {
+        found = if truth == Some(true) { return truth } else { found.and(truth) };
+    }
+    found
+}
+
+fn all(truths: [Option<bool>; 2]) -> Option<bool> {
+    any(truths.map(|truth| truth.map(|truth| !truth))).map(|truth| !truth)
+}
+
+fn add(left: &Object, right: &Object) -> Option<Object> {
+    Some(match (left, right) {
+        (Object::Null, _) => right.clone(),
+        (Object::Number(left), _) => Object::Number(left.checked_add(right.number()?)?),
+        (Object::Table(_), Object::Table(entries)) => {
+            entries.iter().fold(left.clone(), |table, (key, value)| table.with_entry(key, value.clone()))
+        }
+        (Object::Text(_), Object::Number(_)) if left.is_lone_hole() => return None,
+        (Object::Text(start), _) if !(left.is_lone_hole() && matches!(right, Object::List(_))) => {
+            Object::string(format!("{start}{}", right.text()))
+        }
+        _ => Object::list(left.items().iter().chain(right.items()).cloned()),
+    })
+}
+
+fn range(first: i64, last: i64) -> Object {
+    match first.abs_diff(last) {
+        distance if distance >= MAX_ITEMS as u64 => Object::unknown(),
+        _ if first <= last => Object::list((first..=last).map(Object::Number)),
+        _ => Object::list((last..=first).rev().map(Object::Number)),
+    }
+}
+
+/// `'{0} and {1}' -f a, b`
+pub fn format(template: &str, values: &[Object]) -> Object {
+    let (mut text, mut rest) = (String::new(), template);
+    while let Some((before, after)) = rest.split_once('{') {
+        text.push_str(&before.replace("}}", "}"));
+        if let Some(after) = after.strip_prefix('{') {
+            text.push('{');
+            rest = after;
+            continue;
+        }
+        let Some((place, after)) = after.split_once('}') else { return Object::unknown() };
+        text.push_str(
+            &place.parse().ok().and_then(|at: usize| values.get(at)).map_or_else(Text::unknown, Object::text),
+        );
+        rest = after;
+    }
+    Object::string(text + &rest.replace("}}", "}"))
+}
+
+/// An operator that may start with `c`, for letter case, and then with `not`.
+struct Comparison<'a> {
+    name: &'a str,
+    ignores_case: bool,
+    negated: bool,
+}
+
+impl<'a> Comparison<'a> {
+    fn of(operator: &'a str) -> Self {
+        let written = operator.trim_start_matches('-');
+        let is_plain = matches!(written, "contains" | "in" | "is" | "isnot");
+        let name = written.strip_prefix(['c', 'i']).filter(|_| !is_plain).unwrap_or(written);
+        let positive = if name == "ne" { Some("eq") } else { name.strip_prefix("not") };
+        Self {
+            name: positive.unwrap_or(name),
+            ignores_case: is_plain || !written.starts_with('c'),
+            negated: positive.is_some(),
+        }
+    }
+
+    fn apply(&self, left: &Object, right: &Object) -> Option<Object> {
+        let holds = match (self.name, left) {
+            ("contains", _) => any(left.items().iter().map(|item| self.order(item, right).map(Ordering::is_eq))),
+            ("in", _) => any(right.items().iter().map(|item| self.order(item, left).map(Ordering::is_eq))),
+            ("split", _) => return self.split(left, right),
+            ("replace", Object::List(items)) => {
+                return items
+                    .iter()
+                    .map(|item| self.replace(item, right))
+                    .collect::<Option<Vec<_>>>()
+                    .map(Object::list);
+            }
+            ("replace", _) => return self.replace(left, right),
+            // A list on the left is filtered.
+            (_, Object::List(items)) => {
+                let verdicts: Vec<bool> = items.iter().map(|item| self.test(item, right)).collect::<Option<_>>()?;
+                let kept = items.iter().zip(verdicts).filter(|(_, holds)| *holds != self.negated);
+                return Some(Object::list(kept.map(|(item, _)| item.clone())));
+            }
+            _ => self.test(left, right),
+        };
+        holds.map(|holds| Object::Bool(holds != self.negated))
+    }
+
+    fn test(&self, left: &Object, right: &Object) -> Option<bool> {
+        match self.name {
+            "like" => Some(wildcard_matches(&right.known_text()?, &left.known_text()?, self.ignores_case)),
+            "match" => left.known_text().and_then(|text| Some(self.regex(right)?.is_match(&text))),
+            "eq" => self.order(left, right).map(Ordering::is_eq),
+            "lt" => self.order(left, right).map(Ordering::is_lt),
+            "le" => self.order(left, right).map(Ordering::is_le),
+            "gt" => self.order(left, right).map(Ordering::is_gt),
+            "ge" => self.order(left, right).map(Ordering::is_ge),
+            _ => None,
+        }
+    }
+
+    /// The right side is taken as the type of the left.
+    fn order(&self, left: &Object, right: &Object) -> Option<Ordering> {
+        match (left, right) {
+            _ if left.is_lone_hole() || right.is_lone_hole() => None,
+            (Object::Null, _) | (_, Object::Null) => Some((*left != Object::Null).cmp(&(*right != Object::Null))),
+            (Object::Bool(left), _) => Some(left.cmp(&right.truth()?)),
+            (Object::Number(left), _) => Some(left.cmp(&right.number()?)),
+            _ if self.ignores_case => Some(left.known_text()?.to_lowercase().cmp(&right.known_text()?.to_lowercase())),
+            _ => Some(left.known_text()?.cmp(&right.known_text()?)),
+        }
+    }
+
+    fn regex(&self, pattern: &Object) -> Option<Regex> {
+        RegexBuilder::new(&pattern.known_text()?).case_insensitive(self.ignores_case).build().ok()
+    }
+
+    fn split(&self, left: &Object, right: &Object) -> Option<Object> {
+        let ([whole], [pattern]) = (left.items(), right.items()) else { return None };
+        let text = whole.known_text()?;
+        Some(Object::list(self.regex(pattern)?.split(&text).map(Object::string)))
+    }
+
+    fn replace(&self, subject: &Object, right: &Object) -> Option<Object> {
+        let (text, with) = (subject.known_text()?, right.items().get(1).map(Object::text).unwrap_or_default());
+        Some(Object::string(&*self.regex(right.items().first()?)?.replace_all(&text, &*with)))
+    }
+}

@@ -1,0 +1,194 @@
+//! PowerShell's variables, which lie among the shell's as `$name` in lower case.
+
+use super::object::{Object, Objects};
+use super::{members, path_text};
+use crate::syntax::expression::{Access, Expression};
+use crate::text::Hole;
+use crate::trace::choices::{Choice, Choices, combinations};
+use crate::trace::scope::ARGUMENTS;
+use crate::trace::state::State;
+use crate::trace::variables::Value;
+use crate::trace::walker::{Frame, Walk, Walker};
+
+/// Assigning one of these is an error, after which the script goes on with the old value.
+const READ_ONLY: [&str; 7] = ["home", "null", "true", "false", "pid", "pshome", "host"];
+/// What PowerShell sets itself, so that it is never empty.
+const AUTOMATIC: [&str; 17] = [
+    "?",
+    "_",
+    "error",
+    "executioncontext",
+    "host",
+    "islinux",
+    "ismacos",
+    "iswindows",
+    "lastexitcode",
+    "matches",
+    "myinvocation",
+    "pid",
+    "profile",
+    "psboundparameters",
+    "pscmdlet",
+    "pshome",
+    "psversiontable",
+];
+
+/// The scope or drive, which may be empty, and the name.
+fn split_name(written: &str) -> (String, String) {
+    let (scope, name) = written.split_once(':').unwrap_or(("", written));
+    let name = if name.eq_ignore_ascii_case("psitem") { "_" } else { name };
+    (scope.to_lowercase(), name.to_lowercase())
+}
+
+/// An argument that came as text, from another shell.
+fn argument_from(text: &str) -> Object {
+    let (name, value) = text.split_once(':').map_or((text, None), |(name, value)| (name, Some(value)));
+    let Some(name) = name.strip_prefix('-').filter(|name| name.starts_with(char::is_alphabetic)) else {
+        return Object::string(text);
+    };
+    let object = |value: &str| match &*value.trim_start_matches('$').to_lowercase() {
+        truth @ ("true" | "false") => Object::Bool(truth == "true"),
+        _ => Object::string(value),
+    };
+    Object::Parameter(name.into(), value.map(|value| object(value).into()))
+}
+
+impl Walker<'_> {
+    pub(super) fn powershell_variable(&mut self, written: &str, frame: &Frame, state: &State) -> Objects {
+        let (scope, name) = split_name(written);
+        if scope == "env" {
+            return self.environment_value(&written["env:".len()..], state).map(|text| Object::Text(text.clone()));
+        }
+        let key = format!("${name}");
+        let values = match self.objects.using.last().filter(|_| scope == "using") {
+            Some(outer) => outer.get(&key).map_or_else(Choices::unknown, |variable| variable.values.clone()),
+            None => self.own_values(&key, state),
+        };
+        let each = values.iter().flat_map(|value| match value {
+            Value::Object(object) => vec![object.clone()],
+            Value::Inherited => self.automatic(written, &name, frame, state).to_vec(),
+            _ => vec![Object::unknown()],
+        });
+        each.collect()
+    }
+
+    fn own_values(&mut self, key: &str, state: &State) -> Choices<Value> {
+        self.read_variable(key, state)
+            .map_or_else(|| Choices::one(Value::Inherited), |variable| variable.values.clone())
+    }
+
+    /// The value of a variable that the command has not assigned.
+    fn automatic(&mut self, written: &str, name: &str, frame: &Frame, state: &State) -> Objects {
+        Choices::one(match name {
+            "null" => Object::Null,
+            "true" => Object::Bool(true),
+            "false" | "whatifpreference" => Object::Bool(false),
+            "erroractionpreference" => Object::string("Continue"),
+            "home" => state.variables.inherited("HOME", &self.trace.context).map_or_else(Object::unknown, Object::Text),
+            "pwd" => return state.folders.map(|folder| Object::Text(folder.clone())),
+            "input" => return self.piped(frame, state).unwrap_or_else(Choices::unknown),
+            "args" => return self.given_arguments(state),
+            "pscommandpath" => Object::Text(self.script_path(frame).unwrap_or_default()),
+            "psscriptroot" => Object::Text(path_text::parent(&self.script_path(frame).unwrap_or_default())),
+            _ if AUTOMATIC.contains(&name) || written.contains(':') => Object::unknown(),
+            _ => Object::Text(self.trace.unset_hole(written)),
+        })
+    }
+
+    pub(super) fn given_arguments(&mut self, state: &State) -> Objects {
+        self.own_values(ARGUMENTS, state).map(|arguments| match arguments {
+            Value::Object(arguments) => arguments.clone(),
+            other => Object::list(other.list().items.iter().map(|text| argument_from(text))),
+        })
+    }
+
+    /// Sets a variable in the innermost function, unless its name says otherwise.
+    pub(super) fn set_powershell_variable(&mut self, written: &str, values: Objects, state: &mut State) {
+        let (scope, name) = split_name(written);
+        if scope == "env" {
+            return self.set_environment_value(&name, &values.map(Object::text), state);
+        }
+        if READ_ONLY.contains(&&*name) {
+            return;
+        }
+        let key = format!("${name}");
+        let innermost = self.shell.calls.iter_mut().rev().find_map(|call| call.hidden.as_mut());
+        if let Some(hidden) = innermost.filter(|_| !matches!(&*scope, "script" | "global")) {
+            hidden.entry(key.as_str().into()).or_insert_with(|| state.variables.get(&key).cloned());
+        }
+        self.assign(&key, values.map(|value| Value::Object(value.clone())), state);
+    }
+
+    /// `target = values`, or with an operator, `target += values`.
+    pub(super) fn store(
+        &mut self,
+        target: &Expression,
+        operator: &str,
+        mut values: Objects,
+        frame: &Frame,
+        state: &mut State,
+    ) -> Walk<()> {
+        if !operator.is_empty() {
+            let old = self.objects(target, frame, state)?;
+            values = self.operate(&old, operator, &values);
+        }
+        match target {
+            Expression::Variable(name) => self.set_powershell_variable(name, values, state),
+            Expression::Cast { name, operand } => {
+                self.store(operand, "", values.map(|value| members::cast(name, value)), frame, state)?
+            }
+            Expression::List(targets) => {
+                for (at, target) in targets.iter().enumerate() {
+                    let is_last = at + 1 == targets.len();
+                    let share = values.map(|value| match value.items().get(at..).unwrap_or_default() {
+                        _ if value.is_open() => Object::unknown(),
+                        rest => {
+                            Object::list(rest.iter().take(if is_last { rest.len() } else { 1 }).cloned()).unwrapped()
+                        }
+                    });
+                    self.store(target, "", share, frame, state)?;
+                }
+            }
+            Expression::Access { target, path } => self.store_member(target, path, values, frame, state)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn store_member(
+        &mut self,
+        holder: &Expression,
+        path: &[Access],
+        values: Objects,
+        frame: &Frame,
+        state: &mut State,
+    ) -> Walk<()> {
+        let old = self.objects(holder, frame, state)?;
+        let keys = match path {
+            [Access::Index(key) | Access::Property(key)] => self.objects(key, frame, state)?,
+            _ => Choices::unknown(),
+        };
+        let changed = |way: &Vec<Object>| match &way[0] {
+            Object::List(items) => Object::list(items.iter().cloned().chain([way[2].clone(), Object::unknown()])),
+            other => other.with_entry(&way[1].text(), way[2].clone()),
+        };
+        if let Expression::Variable(name) = holder {
+            self.set_powershell_variable(name, combinations(&[old, keys, values]).iter().map(changed).collect(), state);
+        }
+        Ok(())
+    }
+
+    /// Notes that a test has found a variable not to be empty.
+    pub(super) fn assume_set(&mut self, tested: &Expression, frame: &Frame, state: &mut State) {
+        let Expression::Variable(name) = tested else { return };
+        let old = self.powershell_variable(name, frame, state);
+        let is_unset =
+            |value: &Object| value.is_lone_hole() && value.text().holes().any(|hole| matches!(hole, Hole::Unset(_)));
+        let possible = old.iter().filter(|value| !value.text().is_empty());
+        let new: Objects =
+            possible.map(|value| if is_unset(value) { Object::unknown() } else { value.clone() }).collect();
+        if new != old {
+            self.set_powershell_variable(name, new, state);
+        }
+    }
+}
