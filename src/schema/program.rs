@@ -174,6 +174,10 @@ pub enum Launcher {
     PackageScript,
     /// Runs the recipes of the goals in `command`.
     Make,
+    /// Runs the alias that stands in place of a subcommand.
+    GitAlias,
+    /// Runs `script` in each submodule.
+    GitSubmodules,
     /// Reads its own command line as `powershell` and `pwsh` do.
     Powershell,
     /// Reads its own command line as `cmd` does.

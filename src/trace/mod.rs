@@ -13,6 +13,7 @@ mod command;
 mod control;
 mod effects;
 mod expand;
+pub mod git;
 mod launch;
 mod loops;
 mod output;

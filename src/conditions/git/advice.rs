@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::scene::Scene;
-use super::target::subcommand_at;
 use super::work::{Content, Piece, Spot, Work};
 use crate::conditions::Loss;
 use crate::schema::Language;
 use crate::text::Arg;
+use crate::trace::git::subcommand_at;
 use crate::world::git::{Listing, Seen};
 use crate::world::paths;
 

@@ -8,11 +8,12 @@ use super::push::{Force, Push, Request, Update};
 use super::ref_effects::HEAD;
 use super::refs::{Held, commits, tracking_ref};
 use super::scene::Scene;
-use super::target::{Target, address_of};
+use super::target::Target;
 use super::words::{Names, is_current_branch};
 use crate::conditions::{Loss, Question, filesystem};
 use crate::policy::built_in;
 use crate::text::{fill_holes, is_known};
+use crate::trace::git::address_of;
 use crate::world::git::{BRANCHES, Config, REMOTES, Repository, Seen};
 use crate::world::paths;
 

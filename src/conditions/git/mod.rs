@@ -24,7 +24,9 @@ mod work;
 mod worktrees;
 
 pub use deletion::{Kind, Unsaved, unsaved_under, unshared};
-pub use target::{address_of, repository_containing};
+pub use target::repository_containing;
+
+pub use crate::trace::git::address_of;
 
 use self::scene::Scene;
 use self::target::Target;

@@ -1,5 +1,6 @@
 //! Running a program, and following it to whatever it runs in turn.
 
+mod git;
 mod lists;
 mod scripts;
 mod tasks;
@@ -112,6 +113,8 @@ impl Walker<'_> {
             Some(Launcher::Find) => return self.find(launch, state),
             Some(Launcher::Keys) => return self.keys(launch, state),
             Some(Launcher::PackageScript) => return self.package_script(launch, state),
+            Some(Launcher::GitAlias) => return self.git_alias(launch, state),
+            Some(Launcher::GitSubmodules) => return self.git_submodules(launch, state),
             Some(Launcher::Make) => return self.make(launch, state),
             Some(Launcher::Powershell) => return self.start_powershell(launch, state),
             Some(Launcher::Cmd) => return self.start_cmd(launch, state),
