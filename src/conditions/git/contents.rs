@@ -15,10 +15,9 @@ const BATCH: usize = 256;
 impl Scene<'_> {
     /// The first of these pieces that holds something found nowhere else. `takes` picks files out of folders.
     pub fn first_lost(&self, pieces: &[Piece], work: &Work, takes: &dyn Fn(&str) -> bool) -> Seen<Option<Piece>> {
-        let repository = self.repository().ok();
         let mut batch = Vec::new();
         for piece in pieces.iter().filter(|piece| self.may_be_missed(piece)) {
-            for file in files_of(piece, repository.ok_or_else(|| self.repository().unwrap_err())?, takes)? {
+            for file in files_of(piece, self.repository()?, takes)? {
                 if file == *piece || self.may_be_missed(&file) {
                     batch.push(file);
                 }
@@ -46,6 +45,9 @@ impl Scene<'_> {
 
     /// The pieces whose content no commit or stash holds, and that git did not write itself in a merge.
     pub fn not_stored(&self, pieces: Vec<Piece>, work: &Work) -> Seen<Vec<Piece>> {
+        if pieces.is_empty() {
+            return Ok(pieces);
+        }
         let repository = self.repository()?;
         let blobs = blobs(&pieces, repository)?;
         let mut doubtful: Vec<_> = pieces.into_iter().zip(blobs).collect();

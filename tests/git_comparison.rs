@@ -1,0 +1,268 @@
+//! The git guard against real git: generated commands are judged, then run in generated throwaway repositories.
+//!
+//! `GIT_STATES` sets how many repositories are made, and `GIT_SEED` the first one's seed.
+
+#![cfg(unix)]
+
+mod common;
+
+use std::env;
+
+use common::Home;
+use fastrand::Rng;
+use rayon::prelude::*;
+
+const COMMANDS_PER_STATE: usize = 8;
+
+/// `put FILE` writes content that nothing else has.
+const HELPERS: &str = r#"
+exec 2>/dev/null
+export GIT_EDITOR=true
+put() { mkdir -p -- "$(dirname -- "$1")"; echo "content $((++count)) in $PWD" > "$1"; }
+save() { put "$1"; git add -- ":(literal)$1"; git commit -qm "Change $count"; }
+rival() { git switch -qc rival; save a.txt; save rival.txt; git switch -q main; save a.txt; }
+"#;
+
+const FILES: [&str; 7] =
+    ["a.txt", "b.txt", "src/c.txt", "src/deep/d.txt", "with space.txt", "-é\"[1].txt", "line\nbreak"];
+const NEW_FILES: [&str; 5] = ["new.txt", "src/new.txt", "fresh/e.txt", "topic.txt", "data/ignored.txt"];
+
+const HISTORIES: [&str; 12] = [
+    "git switch -qc topic; save topic.txt; save {file}; git switch -q main",
+    "git switch -qc topic; save topic.txt; git switch -q main; git merge -q --no-ff topic",
+    "git switch -qc topic; save topic.txt; save {file}; git switch -q main; git merge -q --squash topic; git commit -qm Squash",
+    "git switch -qc topic; save topic.txt; git push -q origin topic; git switch -q main",
+    "git switch -qc twin; save twin.txt; git tag v1; git switch -q main",
+    "save {file}",
+    "put {file}; git stash -q",
+    "put {file}; put {new}; git stash -qu",
+    "put {file}; git stash -q; git stash apply -q; git commit -qam Applied",
+    "git worktree add -q ../tree -b work; (cd ../tree; {edit})",
+    "git worktree add -q --detach ../tree; (cd ../tree; save {file})",
+    "git -c protocol.file.allow=always submodule -q add ~/.origin.git lib; git commit -qm Lib; (cd lib; {edit})",
+];
+
+const SITUATIONS: [&str; 12] = [
+    "",
+    "",
+    "",
+    "",
+    "git switch -q --detach",
+    "git switch -q --detach; save {file}",
+    "rival; git merge -q rival",
+    "rival; git rebase -q rival",
+    "rival; git cherry-pick rival~1",
+    "put a.txt; git stash -q; save a.txt; git stash pop -q",
+    "git stash apply -q",
+    "rm -rf .git lib ../tree; git init -q -b main; git add b.txt src",
+];
+
+const EDITS: [&str; 13] = [
+    "put {file}",
+    "put {file}",
+    "put {file}; git add -u",
+    "put {new}",
+    "put {new}",
+    "put {new}; git add -- {new}",
+    "put {new}; git add -N -- {new}",
+    "put b.txt; git add b.txt; put b.txt",
+    "rm -- {file}",
+    "chmod +x -- {file}",
+    "git mv b.txt moved.txt",
+    "git rm -q --cached b.txt; put b.txt",
+    "git checkout -q topic -- .",
+];
+
+const FIRST_STEPS: [&str; 14] = [
+    "git stash -q",
+    "git stash -qu",
+    "git stash push -q -- {path}",
+    "git stash pop -q",
+    "git stash apply -q",
+    "git add -A",
+    "git add -- {path}",
+    "git commit -qam Save",
+    "git add -A && git commit -qm Save",
+    "git reset -q",
+    "git branch keep topic",
+    "git switch -q topic",
+    "git merge -q topic",
+    "git update-ref refs/saved/x \"$(git stash create)\"",
+];
+
+const COMMANDS: [&str; 37] = [
+    "git reset -q --hard",
+    "git reset -q --hard {revision}",
+    "git reset -q --merge",
+    "git reset -q --hard --recurse-submodules",
+    "git checkout -q -- {path}",
+    "git checkout -q -- {path} {path}",
+    "git checkout -q {revision} -- {path}",
+    "git checkout -q {revision}",
+    "git checkout -qf {revision}",
+    "git checkout -q --theirs -- {path}",
+    "git checkout -qB topic main",
+    "git -C src checkout -q .",
+    "git switch -q --discard-changes {branch}",
+    "git restore -- {path}",
+    "git restore -SW -- {path}",
+    "git restore --source={revision} -- {path}",
+    "git rm -qrf -- {path}",
+    "git clean -qf",
+    "git clean -qfd",
+    "git clean -qfd -- {path}",
+    "git clean -qfdx -e new.txt",
+    "git clean -qfdX",
+    "git -C src clean -qfx",
+    "git {operation} --abort",
+    "git {operation} --abort",
+    "git rebase --skip",
+    "git stash drop -q",
+    "git stash drop -q 'stash@{1}'",
+    "git stash clear",
+    "git branch -qD {branch}",
+    "git branch -qD {branch} {branch}",
+    "git branch -M {branch} {branch}",
+    "git worktree remove {force} ../tree",
+    "git submodule -q deinit -f --all",
+    "git submodule -q update --force",
+    "git checkout-index -af",
+    "git read-tree --reset -u {revision}",
+];
+
+/// Prints every blob in the working files, the indexes and the refs' and stashes' histories.
+/// With an argument, also those that only a branch's reflog holds.
+const CONTENTS: &str = r#"
+contents() {
+  cd ~; find project tree -name .git -prune -o -type f ! -name .gitmodules -exec git hash-object -- {} +
+  for root in project tree project/lib; do (
+    [ -e $root/.git ] && cd $root || exit 0
+    git ls-files --stage | grep -v -e ^160000 -e .gitmodules | cut -d' ' -f2
+    tips="$(git rev-list -g refs/stash --; [ -z "$1" ] || git rev-list -g --branches)"
+    git rev-list --objects --filter=object:type=blob --all $tips | grep ' ' | grep -v .gitmodules | cut -d' ' -f1
+  ) done
+}
+"#;
+
+/// What git wrote into conflicted files can be made again.
+const MARKERS: &str = "[ -z \"$(git grep -l '^<<<<<<<' AUTO_MERGE)\" ] || git rev-parse AUTO_MERGE:a.txt";
+
+fn fill(template: &str, rng: &mut Rng) -> String {
+    let paths = [&FILES[..], &NEW_FILES, &[".", ".", "src", "*.txt", ":!a.txt", "fresh", "lib"]].concat();
+    let kinds: [(&str, &[&str]); 7] = [
+        ("{file}", &FILES),
+        ("{new}", &NEW_FILES),
+        ("{path}", &paths),
+        ("{revision}", &["HEAD", "HEAD~1", "main", "topic", "origin/main"]),
+        ("{branch}", &["topic", "topic", "twin", "main", "rival", "work"]),
+        ("{operation}", &["merge", "rebase", "cherry-pick"]),
+        ("{force}", &["--force", "--"]),
+    ];
+    let mut text = template.replace("{edit}", rng.choice(EDITS).unwrap());
+    for (hole, choices) in kinds {
+        while text.contains(hole) {
+            text = text.replacen(hole, &shlex::try_quote(rng.choice(choices).unwrap()).unwrap(), 1);
+        }
+    }
+    text
+}
+
+fn state(rng: &mut Rng) -> String {
+    let files = shlex::try_join(FILES).unwrap();
+    let mut lines = vec![format!(
+        "git init -q -b main; echo data/ > .gitignore; for file in {files}; do put \"$file\"; done
+        git add -A; git commit -qm Start; save b.txt
+        git clone -q --bare . ~/.origin.git; git remote add origin ~/.origin.git; git fetch -q"
+    )];
+    let mut histories: Vec<_> = HISTORIES.iter().filter(|_| rng.u8(..4) == 0).collect();
+    histories.dedup_by_key(|history| history.contains("-qc topic").then_some(0).unwrap_or(history.len()));
+    lines.extend(histories.into_iter().map(|history| fill(history, rng)));
+    lines.push(fill(rng.choice(SITUATIONS).unwrap(), rng));
+    lines.extend((0..rng.u8(..4)).map(|_| fill("{edit}", rng)));
+    lines.join("\n")
+}
+
+struct Sandbox(Home);
+
+impl Sandbox {
+    fn new(state: &str) -> Self {
+        let sandbox = Self(Home::empty());
+        sandbox.0.write("../.gitconfig", "[user]\nname = User\nemail = user@example.com\n[gc]\nauto = 0\n");
+        sandbox.run(&format!("{state}\ncd; mkdir .start; cp -a project .start; cp -a tree .start"));
+        sandbox
+    }
+
+    fn run(&self, script: &str) -> String {
+        self.0.set_up(&format!("set +e\n{HELPERS}{CONTENTS}{script}\ntrue"))
+    }
+
+    /// Runs `first`, then `command`, and puts everything back. `None` if `first` fails.
+    fn try_out(&self, first: &str, command: &str) -> Option<Effect> {
+        let printed = self.run(&format!(
+            "if ({first}) >&2; then (contents); echo =; {MARKERS}; ({command}) >&2 || echo refused; contents reflogs; fi
+            cd; rm -rf project tree; cp -a .start/. ."
+        ));
+        let (before, after) = printed.split_once("=\n")?;
+        Some(match before.lines().all(|blob| after.contains(blob)) {
+            false => Effect::Loses,
+            true if after.contains("refused") => Effect::Refused,
+            true => Effect::Harmless,
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Loses,
+    Harmless,
+    /// Git stops with an error, as it does for a path or a branch that does not exist.
+    Refused,
+}
+
+struct Trial {
+    effect: Effect,
+    is_blocked: bool,
+    /// Whether the way that the block suggests passes.
+    has_way: bool,
+    report: String,
+}
+
+fn trials(seed: u64) -> Vec<Trial> {
+    let mut rng = Rng::with_seed(seed);
+    let sandbox = Sandbox::new(&state(&mut rng));
+    let trial = |_| {
+        let first = if rng.u8(..3) == 0 { fill(rng.choice(FIRST_STEPS).unwrap(), &mut rng) } else { "true".into() };
+        let command = fill(rng.choice(COMMANDS).unwrap(), &mut rng);
+        if sandbox.0.check(&first).blocks() {
+            return None;
+        }
+        let verdict = sandbox.0.check(&format!("{first} && {command}"));
+        let way = verdict.decisive().and_then(|finding| finding.instead.split('`').nth(1));
+        Some(Trial {
+            is_blocked: verdict.blocks(),
+            has_way: way.is_none_or(|way| !sandbox.0.check(&format!("{first} && {way}")).blocks()),
+            report: format!("seed {seed}: {first} && {command}\n    {:?}", verdict.message()),
+            effect: sandbox.try_out(&first, &command)?,
+        })
+    };
+    (0..COMMANDS_PER_STATE).filter_map(trial).collect()
+}
+
+#[test]
+fn no_loss_passes_and_few_blocks_are_needless() {
+    let number = |name, default| env::var(name).map_or(default, |text| text.parse::<u64>().unwrap());
+    let first = number("GIT_SEED", 0);
+    let trials: Vec<_> = (first..first + number("GIT_STATES", 8)).into_par_iter().flat_map(trials).collect();
+    let tally = |effect, name: &str, is_wrong: fn(&Trial) -> bool| {
+        let all: Vec<_> = trials.iter().filter(|trial| trial.effect == effect).collect();
+        let wrong: Vec<_> = all.iter().filter(|trial| is_wrong(trial)).map(|trial| &*trial.report).collect();
+        println!("{name}: {} of {}\n{}", wrong.len(), all.len(), wrong.join("\n"));
+        (wrong.len(), all.len())
+    };
+    let (missed, losing) = tally(Effect::Loses, "Losses that pass", |trial| !trial.is_blocked);
+    let (dead_ends, _) = tally(Effect::Loses, "Losses whose safe way is blocked", |trial| !trial.has_way);
+    let (needless, harmless) = tally(Effect::Harmless, "Harmless commands that are blocked", |trial| trial.is_blocked);
+    tally(Effect::Refused, "Commands that git refuses and that are blocked", |trial| trial.is_blocked);
+    assert!(losing > 0 && missed == 0 && dead_ends == 0);
+    assert!(needless * 50 < harmless);
+}
