@@ -298,6 +298,8 @@ fn the_timer_or_a_crash_kills_a_running_program() {
         let answer = answer_of(|| {
             let child = hook.stdin(fs::File::open(input).unwrap()).stdout(Stdio::piped()).spawn().unwrap();
             assert!(eventually(|| fs::read(home.path().join("pids")).is_ok_and(|pids| !pids.is_empty())));
+            // The program may have got this far before the hook has learnt its id.
+            thread::sleep(Duration::from_millis(300));
             // SAFETY: the process is this test's own child, and has not been waited for.
             unsafe { libc::kill(child.id().cast_signed(), signal) };
             child.wait_with_output().unwrap()
