@@ -55,6 +55,7 @@ fn blocks_a_kill_that_matches_the_agent() {
             "kill $(ps -ef | awk '/serve-agent/ {print $2}')",
             "taskkill //F //IM standin.exe",
             "taskkill //PID AGENT_ID",
+            "wmic process where \"name='standin.exe'\" delete",
             "taskkill //F //FI 'IMAGENAME eq stand*'",
         ],
     );
@@ -86,6 +87,7 @@ fn passes_a_kill_that_misses_the_agent() {
         "pkill -f 'hook[-]shell'",
         "pgrep -f serve-agent",
         "ps aux | grep serve-agent | grep -v standin | awk '{print $2}' | xargs kill",
+        "kill $(ps -A -o stat,ppid | awk '/[a-z]/ {print $2}')",
         "ssh web1 pkill standin",
         "docker exec web killall standin",
     ] {

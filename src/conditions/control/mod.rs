@@ -1,9 +1,10 @@
 //! Would this step take the machine down, or cut the way back in?
 
+mod aim;
 mod apple_event;
 mod firewall;
 mod kill;
-mod targets;
+mod target;
 
 use super::Condition;
 

@@ -7,7 +7,7 @@ use crate::conditions::filesystem::is_temporary;
 use crate::policy::built_in::words;
 use crate::schema::Place;
 use crate::text::Hole;
-use crate::trace::Step;
+use crate::trace::{Presence, Step};
 use crate::world::paths::file_name;
 use crate::world::tree::real;
 
@@ -34,10 +34,15 @@ pub fn is_disposable(question: &Question, database: &str) -> bool {
         (None, None) if address.contains('=') => false,
         _ => {
             let path = question.step.site.slashed(file.unwrap_or(address));
-            is_test_name(file_name(&path))
-                || path.contains(['/', '.']) && is_temporary(question, &real(&question.step.path(&path)))
+            is_test_name(file_name(&path)) || path.contains(['/', '.']) && is_disposable_file(question, &path)
         }
     }
+}
+
+/// It lies in a temporary folder, or an earlier step has removed it.
+fn is_disposable_file(question: &Question, word: &str) -> bool {
+    let path = question.step.path(word);
+    question.step.presence(&path) == Presence::Absent || is_temporary(question, &real(&path))
 }
 
 /// `shop_test`, `test2` and `ShopTests`, but not `latest` or `contest`.

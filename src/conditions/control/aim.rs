@@ -1,0 +1,160 @@
+//! Which processes a kill is aimed at, whether it names them itself or gets their ids from another command.
+//! What cannot be known is left out.
+
+use super::target::{Filter, Target};
+use crate::conditions::general::with_upstream;
+use crate::programs::Invocation;
+use crate::text::Arg;
+use crate::trace::{Step, Trace};
+use crate::world::paths::file_name;
+
+const OF_USER: Target = Target::All("of the user");
+
+/// The signal's number or its name without `SIG`, if the command gives one.
+pub fn signal(call: &Invocation) -> Option<String> {
+    let given = match call.program.as_str() {
+        "kill" => split_kill(call).0,
+        _ => call.value("--signal").map(|name| &*name.text).or_else(|| call.words.get(1)?.strip_prefix('-')),
+    };
+    given.map(|name| name.to_ascii_uppercase().trim_start_matches("SIG").to_owned())
+}
+
+/// The signal and the ids. `-1` is a signal where it comes first, and every process after that.
+fn split_kill(call: &Invocation) -> (Option<&str>, &[Arg]) {
+    match &call.words[1..] {
+        [option, ..] if matches!(&*option.text, "-l" | "-L" | "--list" | "--table") => (None, &[]),
+        [option, name, ids @ ..] if matches!(&*option.text, "-s" | "-n" | "--signal") => (Some(name), ids),
+        [option, ids @ ..] if option.starts_with('-') => (option.rsplit(['-', '=']).next(), ids),
+        ids => (None, ids),
+    }
+}
+
+pub fn targets(trace: &Trace, kill: &Step) -> Vec<Target> {
+    let call = &*kill.call;
+    let ids = |words: &[Arg]| words.iter().flat_map(|word| by_id(trace, kill, word)).collect::<Vec<_>>();
+    match call.program.as_str() {
+        "kill" => ids(split_kill(call).1),
+        "pkill" => by_pattern(call).into_iter().collect(),
+        "killall" => by_killall(call),
+        "taskkill" => names(call, "$/im").chain(by_task_filter(call)).chain(ids(&call.pick("$/pid"))).collect(),
+        "tskill" => names(call, "$1").chain(ids(&call.pick("$1"))).collect(),
+        "wmic" => names(call, "$name= $Name=").collect(),
+        "tmux" => vec![Target::Name("tmux*".into())],
+        // PowerShell's `Stop-Process` and `Kill` method.
+        _ => {
+            let piped: Vec<Arg> = trace.input(kill).into_iter().map(Arg::from).collect();
+            names(call, "$-Name").chain(ids(&call.pick("$-Id $-InputObject $@"))).chain(ids(&piped)).collect()
+        }
+    }
+}
+
+fn names(call: &Invocation, template: &str) -> impl Iterator<Item = Target> {
+    call.pick(template).into_iter().map(|path| Target::Name(file_name(path.trim_matches(['\'', '"'])).into()))
+}
+
+fn by_id(trace: &Trace, kill: &Step, word: &str) -> Vec<Target> {
+    if let Some(producer) = trace.producer(word) {
+        return by_listing(trace, producer);
+    }
+    let target = match trace.show(word).trim() {
+        "-1" => Some(Target::All("that the user may signal")),
+        // In a script file it is only the shell that started the script.
+        "$PPID" if kill.site.file.is_none() => Some(Target::Parent),
+        // A group has the id of its leader.
+        id => id.trim_start_matches('-').parse().ok().map(Target::Id),
+    };
+    target.into_iter().collect()
+}
+
+/// `pkill` and `pgrep`.
+fn by_pattern(call: &Invocation) -> Option<Target> {
+    // These narrow the choice in ways that the command's text does not show.
+    if call.holds("--parent|--pgroup|--session|--pidfile|--newest|--cgroup|--ns|--ignore-ancestors") {
+        return None;
+    }
+    let Some(pattern) = call.operands().next() else {
+        return call.holds("--euid|--uid|--terminal").then_some(OF_USER);
+    };
+    let pattern = if call.has("--exact") { format!("^(?:{})$", pattern.text) } else { pattern.to_string() };
+    let filter = Filter::new(&pattern, call.has("--ignore-case"), !call.has("--inverse"))?;
+    Some(Target::Search { filters: vec![filter], whole_line: call.has("--full") })
+}
+
+fn by_killall(call: &Invocation) -> Vec<Target> {
+    if call.holds("--user !*") {
+        return vec![OF_USER];
+    }
+    if !call.has("--regexp") {
+        return names(call, "$@").collect();
+    }
+    let filters = call.operands().filter_map(|pattern| Filter::new(pattern, call.has("--ignore-case"), true));
+    filters.map(|filter| Target::Search { filters: vec![filter], whole_line: false }).collect()
+}
+
+/// `/FI "IMAGENAME eq node.exe"` and `/FI "USERNAME eq alice"`, where nothing else narrows the choice.
+fn by_task_filter(call: &Invocation) -> Option<Target> {
+    let [filter] = &call.pick("$/fi $/im $/pid")[..] else { return None };
+    match filter.to_ascii_lowercase().split_whitespace().collect::<Vec<_>>()[..] {
+        ["imagename", "eq", name] => Some(Target::Name(name.into())),
+        ["username", "eq", _] => Some(OF_USER),
+        _ => None,
+    }
+}
+
+/// The ids that a command prints, or a pipeline such as `ps aux | grep node | awk '{print $2}'`.
+fn by_listing(trace: &Trace, last: &Step) -> Vec<Target> {
+    let mut filters = Vec::new();
+    for step in with_upstream(trace, last).filter(|step| !keeps_every_line(&step.call)) {
+        let call = &*step.call;
+        if let Some(filter) = line_filter(call) {
+            filters.push(filter);
+        } else if filters.is_empty() {
+            return listed_by(call);
+        } else {
+            let shows_commands = call.program == "ps" && (!call.has("-o") || call.holds("-o=*comm*|*cmd*|*args*"));
+            let is_search = shows_commands && filters.iter().any(|filter| filter.keeps_matches);
+            return is_search.then_some(Target::Search { filters, whole_line: true }).into_iter().collect();
+        }
+    }
+    Vec::new()
+}
+
+fn listed_by(call: &Invocation) -> Vec<Target> {
+    match call.program.as_str() {
+        "pgrep" => by_pattern(call).into_iter().collect(),
+        "pidof" => names(call, "$@").collect(),
+        "ps" => names(call, "$-C").collect(),
+        "get-process" if call.holds("!-Name|-Id|*") => vec![Target::All("on the machine")],
+        "get-process" => {
+            let ids = call.values("-Id").filter_map(|id| id.parse().ok().map(Target::Id));
+            names(call, "$-Name $@").chain(ids).collect()
+        }
+        "cat" => (call.operands().filter(|path| path.contains("/run/")))
+            .filter_map(|path| Some(Target::Name(file_name(path).strip_suffix(".pid")?.into())))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// `head` and `tail` count too, since any line may be among those that they keep.
+fn keeps_every_line(call: &Invocation) -> bool {
+    match call.program.as_str() {
+        "awk" => call.operands().next().is_some_and(|program| program.replace(' ', "").starts_with("{print")),
+        name => ["cut", "tr", "sort", "uniq", "head", "tail", "select-object", "sort-object"].contains(&name),
+    }
+}
+
+fn line_filter(call: &Invocation) -> Option<Filter> {
+    let pattern = call.pick("$-e|$1").pop()?;
+    let regex = match call.program.as_str() {
+        "awk" => {
+            let (regex, action) = pattern.trim_start().strip_prefix('/')?.split_once('/')?;
+            return Filter::new(regex, false, true).filter(|_| action.trim_start().starts_with('{'));
+        }
+        "grep" if call.has("-F") => regex_lite::escape(&pattern),
+        "grep" if !call.holds("-E|-P") => pattern.replace(r"\|", "|"),
+        "grep" | "egrep" | "rg" => pattern.to_string(),
+        _ => return None,
+    };
+    Filter::new(&regex, call.has("-i"), !call.has("-v"))
+}
