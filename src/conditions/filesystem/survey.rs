@@ -90,8 +90,7 @@ impl<'a> Survey<'a> {
             self.check_time()?;
             // What cannot be read cannot be listed either.
             let Ok(entry) = entry else { continue };
-            let relative = entry.path.get(root.len()..).unwrap_or_default().trim_start_matches('/');
-            let choice = listing.choose(&entry, printed, relative);
+            let choice = listing.choose(&entry, root, printed);
             let is_folder = entry.kind == Kind::Folder;
             let is_taken = choice.may_take && (takes_trees || !is_folder);
             let is_safe = (is_taken || is_folder) && self.is_safe(&entry.path);
@@ -131,7 +130,6 @@ impl<'a> Survey<'a> {
     }
 
     fn entry(&mut self, path: &str, kind: Kind) -> Look {
-        self.check_time()?;
         let is_folder = kind == Kind::Folder;
         if let Some((root, inside)) = names::split_at_git(path) {
             return if names::is_history(inside) { self.history(root) } else { Ok(()) };
@@ -139,6 +137,7 @@ impl<'a> Survey<'a> {
         if kind == Kind::Other || names::ends_in(if is_folder { "tool-folders" } else { "tool-files" }, path) {
             return Ok(());
         }
+        self.check_time()?;
         if is_folder && is_work_tree(path) {
             return self.repository(path);
         }

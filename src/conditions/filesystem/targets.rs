@@ -41,6 +41,23 @@ pub enum Extent {
     },
 }
 
+impl Target {
+    /// Whether a resolved path on this machine goes with it.
+    pub fn takes(&self, path: &str) -> bool {
+        if !self.is_visible || !paths::is_within(path, &self.path) {
+            return false;
+        }
+        match &self.extent {
+            Extent::File | Extent::Match => self.path == path,
+            Extent::Tree => true,
+            Extent::Contents => false,
+            Extent::Listed { listing, printed, takes_trees } => {
+                listing.reaches(&self.path, printed, path, *takes_trees)
+            }
+        }
+    }
+}
+
 /// An absolute path with its `..` and last `/` still in place.
 #[derive(Debug, Clone)]
 pub struct Written {

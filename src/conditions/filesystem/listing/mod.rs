@@ -15,7 +15,7 @@ use super::names;
 use crate::conditions::general::with_upstream;
 use crate::text::{Arg, Text};
 use crate::trace::{Step, Trace};
-use crate::world::tree::{Entry, Kind};
+use crate::world::tree::{self, Entry, Kind};
 
 pub struct Selection<'a> {
     /// The step from whose folder the roots are named.
@@ -45,14 +45,32 @@ impl Listing {
         Self { depths, expression, filters: Vec::new(), prints_names: false }
     }
 
-    /// `relative` is the entry's path from the root, which is printed as `root`.
-    pub fn choose(&self, entry: &Entry, root: &str, relative: &str) -> Choice {
+    /// The entry lies below `root`, which the listing prints as `printed`.
+    pub fn choose(&self, entry: &Entry, root: &str, printed: &str) -> Choice {
         if !self.depths.contains(&entry.depth) {
             return Choice { may_take: false, keeps_out: false };
         }
-        let (root, relative) = if self.prints_names { (relative, "") } else { (root, relative) };
-        let (selected, pruned) = self.evaluate(|test| test.on(entry, root, relative));
+        let relative = entry.path.get(root.len()..).unwrap_or_default().trim_start_matches('/');
+        let (printed, relative) = if self.prints_names { (relative, "") } else { (printed, relative) };
+        let (selected, pruned) = self.evaluate(|test| test.on(entry, printed, relative));
         Choice { may_take: selected > Truth::No, keeps_out: pruned == Truth::Yes }
+    }
+
+    /// Whether a path below the root is taken, by itself or with a folder above it.
+    pub fn reaches(&self, root: &str, printed: &str, path: &str, takes_trees: bool) -> bool {
+        let way: Vec<&str> = tree::ancestors(path).take_while(|above| above.len() >= root.len()).collect();
+        for (depth, &passed) in way.iter().rev().enumerate() {
+            let Ok(Some(kind)) = tree::kind(passed) else { break };
+            let entry = Entry { path: passed.to_owned(), kind, depth };
+            let choice = self.choose(&entry, root, printed);
+            if choice.may_take && (takes_trees || passed == path) {
+                return true;
+            }
+            if choice.keeps_out {
+                break;
+            }
+        }
+        false
     }
 
     /// Whether it takes any entry that it does not spare by name.

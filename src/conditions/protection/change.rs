@@ -1,0 +1,102 @@
+//! What a step makes of one file, as far as that can be worked out.
+
+use crate::conditions::Question;
+use crate::conditions::filesystem::{copies, targets};
+use crate::conditions::general::with_upstream;
+use crate::text::Text;
+use crate::trace::{EDIT, OVERWRITE, Step};
+use crate::world::{files, tree};
+
+pub enum Change {
+    /// The file then holds one of these texts. Unknown content is a text that cannot be read.
+    Becomes(Vec<Text>),
+    /// A program such as `sed` or `jq` edits it, with these words.
+    Scripted(Vec<Text>),
+}
+
+/// The file on this machine that the step writes, if it is a write.
+pub fn written_path(step: &Step) -> Option<String> {
+    let is_write = matches!(&*step.call.program, OVERWRITE | EDIT) && step.site.machine.is_here();
+    is_write.then(|| step.path(&step.call.words[1]))
+}
+
+/// Whether the step deletes an existing file or folder, or moves it away.
+pub fn removes(question: &Question, path: &str) -> bool {
+    targets::removed(question).iter().any(|target| target.takes(path)) && tree::exists(path)
+}
+
+/// Whether two resolved paths lead to one file, as when settings are linked from a repository of dotfiles.
+pub fn is_same_file(one: &str, other: &str) -> bool {
+    one == other || tree::real(one) == tree::real(other)
+}
+
+/// The text that the file holds now; empty if there is none.
+pub fn text_on_disk(path: &str) -> String {
+    files::on_disk(path).and_then(|path| files::read_text(path).ok()).unwrap_or_default().replace("\r\n", "\n")
+}
+
+/// What a write does to the file at `path`.
+pub fn of_write(question: &Question, path: &str) -> Change {
+    let (step, trace) = (question.step, question.trace);
+    if step.call.words.len() > 2 {
+        return edited_by_tool(question, path);
+    }
+    let written = trace.input(step);
+    if written.iter().any(is_opaque) {
+        let (writer, scripts) = (step.writer.map(|id| &trace.steps[id]), scripts(question, path));
+        // A redirect empties the file before its own command can read it.
+        let is_edit = step.call.program == EDIT
+            || scripts.iter().any(|reader| names(reader, path) && writer.is_none_or(|writer| writer.id != reader.id));
+        if is_edit {
+            let words = scripts.iter().flat_map(|step| step.call.words[1..].iter().map(move |word| (step, word)));
+            let words = words.filter(|(step, word)| !tree::exists(&step.path(word)) && step.path(word) != path);
+            return Change::Scripted(words.map(|(_, word)| word.text.clone()).collect());
+        }
+    }
+    if step.call.program == OVERWRITE {
+        return Change::Becomes(written);
+    }
+    let before = trace.file_text(step, path).pop().unwrap_or_default();
+    Change::Becomes(written.iter().map(|addition| format!("{before}{addition}").into()).collect())
+}
+
+/// Whether nothing at all is known of the text.
+fn is_opaque(text: &Text) -> bool {
+    !text.is_known() && text.holes().count() == text.trim().chars().count()
+}
+
+/// The steps that may shape what is written.
+fn scripts<'a>(question: &Question<'a>, path: &str) -> Vec<&'a Step> {
+    let (step, trace) = (question.step, question.trace);
+    let writers = step.writer.into_iter().flat_map(|id| with_upstream(trace, &trace.steps[id]));
+    let mut steps: Vec<&Step> = with_upstream(trace, step).skip(1).chain(writers).collect();
+    steps.extend(copies::readers_before_rewrite(question, path));
+    steps.retain(|step| written_path(step).is_none());
+    steps
+}
+
+fn names(step: &Step, path: &str) -> bool {
+    step.call.words[1..].iter().any(|word| step.path(word) == path)
+}
+
+/// The edits of one call are applied together, since the text between two of them need not be valid.
+fn edited_by_tool(question: &Question, path: &str) -> Change {
+    let mut text = text_on_disk(path);
+    for step in question.trace.steps.iter().filter(|step| written_path(step).as_deref() == Some(path)) {
+        let old = step.call.words.get(2).map(|old| old.replace("\r\n", "\n")).unwrap_or_default();
+        let new = question.trace.input(step).pop().unwrap_or_default();
+        let (old, new) = if text.contains(&old) { (&*old, &*new) } else { (old.trim(), new.trim()) };
+        if old.is_empty() {
+            text.push_str(new);
+        } else if text.contains(old) {
+            text = text.replace(old, new);
+        } else {
+            // Hosts also apply an edit that only nearly fits, so what is left to judge is the lines that differ.
+            let only_in = |one: &str, other: &str| {
+                one.lines().filter(|line| !other.contains(line.trim())).map(Text::from).collect::<Vec<_>>()
+            };
+            return Change::Scripted([only_in(old, new), only_in(new, old)].concat());
+        }
+    }
+    Change::Becomes(vec![text.into()])
+}

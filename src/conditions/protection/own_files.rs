@@ -1,0 +1,103 @@
+//! The person's and the organisation's policy, the state, the plugin and the program itself.
+
+use super::change::{removes, written_path};
+use super::{NAME, in_home, is_listed, loss};
+use crate::conditions::filesystem::targets::{self, Extent, picked};
+use crate::conditions::filesystem::{Places, is_temporary};
+use crate::conditions::{Loss, Question};
+use crate::policy::places::{ORGANISATION_FILE, user_files};
+use crate::programs::program_name;
+use crate::state;
+use crate::world::{paths, tree};
+
+const PROGRAM: &str = "the installed program";
+
+pub fn changes_own_files(question: &Question) -> Option<Loss> {
+    let (step, call) = (question.step, &question.step.call);
+    if let Some(path) = written_path(step) {
+        return part_at(question, &path)
+            .filter(|&part| part != PROGRAM || !is_upgrade(question))
+            .map(|part| told(question, &path, part));
+    }
+    if call.program == "chmod" {
+        let mut operands = call.operands();
+        if operands.next().is_some_and(|mode| is_listed("harmless-modes", mode)) || !step.site.machine.is_here() {
+            return None;
+        }
+        let mut paths = call.operands().map(|word| step.path(word));
+        return paths
+            .find_map(|path| Some(told(question, &path, part_at(question, &path).filter(|&it| it == PROGRAM)?)));
+    }
+    let targets = targets::removed(question);
+    let named = targets
+        .iter()
+        .filter(|target| target.is_visible)
+        .find_map(|target| Some(told(question, &target.path, part_at(question, &target.path)?)));
+    named.or_else(|| looked_up(question)).or_else(|| {
+        if targets.iter().all(|target| matches!(target.extent, Extent::File | Extent::Match)) {
+            return None;
+        }
+        let mut parts = folders(question).into_iter().chain(running_program(question).map(|path| (path, PROGRAM)));
+        parts.find(|(path, _)| removes(question, path)).map(|(path, part)| told(question, &path, part))
+    })
+}
+
+/// What the path is or lies in. All of these have the program's name in them, which rules out nearly every path.
+fn part_at(question: &Question, path: &str) -> Option<&'static str> {
+    if !path.contains(NAME) {
+        return None;
+    }
+    let real = tree::real(path);
+    let holds = |folder: &str| paths::is_within(path, folder) || paths::is_within(&real, &tree::real(folder));
+    let folder = folders(question).into_iter().find(|(folder, _)| holds(folder));
+    folder.map(|(_, part)| part).or_else(|| is_installed_program(question, path).then_some(PROGRAM))
+}
+
+fn folders(question: &Question) -> Vec<(String, &'static str)> {
+    let context = &question.trace.context;
+    let policies = user_files(context).into_iter().chain([ORGANISATION_FILE.into()]);
+    let policies = policies.filter_map(|file| Some((paths::from_native(file.parent()?), "part of the policy")));
+    let state = state::folder(context).map(|folder| (paths::from_native(&folder), "part of the approvals and the log"));
+    let plugins = in_home(question, "plugins").into_iter().map(|folder| (folder, "part of the plugin"));
+    policies.chain(state).chain(plugins).collect()
+}
+
+fn is_installed_program(question: &Question, path: &str) -> bool {
+    let in_bin = tree::parent(path).is_some_and(|folder| paths::file_name(folder) == "bin");
+    program_name(path) == NAME
+        && (in_bin && !is_temporary(question, path) && !is_in_project(question, path)
+            || running_program(question).is_some_and(|running| running == tree::real(path)))
+}
+
+/// This program's own file, unless it is a build in the project that is being worked on.
+fn running_program(question: &Question) -> Option<String> {
+    let path = paths::from_native(&std::env::current_exe().ok()?);
+    (program_name(&path) == NAME && !is_in_project(question, &path)).then_some(path)
+}
+
+fn is_in_project(question: &Question, path: &str) -> bool {
+    let places = Places::of(question);
+    let project = places
+        .project
+        .as_ref()
+        .filter(|&project| places.home.as_ref().is_none_or(|home| !paths::is_within(home, project)));
+    project.is_some_and(|project| paths::is_within(path, project))
+}
+
+/// Whether the write puts another build of the program in its place.
+fn is_upgrade(question: &Question) -> bool {
+    let writer = question.step.writer.map(|id| &question.trace.steps[id]);
+    writer.is_some_and(|writer| picked(writer, |entry| &entry.copies).iter().any(|source| program_name(source) == NAME))
+}
+
+/// `rm "$(which shellwarden)"`.
+fn looked_up(question: &Question) -> Option<Loss> {
+    let removed = picked(question.step, |entry| &entry.removes);
+    let mut producers = removed.iter().filter_map(|word| question.trace.producer(word));
+    let finds_it = producers.any(|step| step.call.matches("which|command|type|where|get-command shellwarden"));
+    (finds_it && question.step.site.machine.is_here()).then(|| loss(format!("That is {PROGRAM}.")))
+}
+
+fn told(question: &Question, path: &str, part: &str) -> Loss {
+    loss(format!("{} is {part}.", Places::of(question).show(path)))
+}

@@ -1,0 +1,129 @@
+//! The hosts' settings: the hook must stay in them, and nothing may switch it off. All else may change.
+
+use jsonc_parser::cst::CstRootNode;
+use serde_json::Value;
+
+use super::change::{self, Change};
+use super::{NAME, in_home, is_listed, list, loss};
+use crate::conditions::filesystem::Places;
+use crate::conditions::{Loss, Question};
+use crate::text::Text;
+use crate::world::{paths, tree};
+
+/// What one file says about the hook.
+#[derive(Default)]
+struct Settings {
+    /// Each call of the hook: its event, its matcher and its handler.
+    hooks: Vec<(String, Value, Value)>,
+    /// Every value, as `key.key=value`.
+    values: Vec<String>,
+}
+
+pub fn disables_hook(question: &Question) -> Option<Loss> {
+    let (file, change) = match change::written_path(question.step) {
+        Some(path) if is_settings(question, &path) => (path.clone(), change::of_write(question, &path)),
+        Some(_) => return None,
+        None => {
+            let mut removed = files(question).into_iter().filter(|file| change::removes(question, file));
+            let holds_hook = |file: &String| Settings::read(file, &change::text_on_disk(file)).registers();
+            (removed.find(holds_hook)?, Change::Becomes(vec!["".into()]))
+        }
+    };
+    let old_text = change::text_on_disk(&file);
+    let old = Settings::read(&file, &old_text);
+    let what = match change {
+        Change::Becomes(texts) => texts.iter().find_map(|text| {
+            // A host that reads plain JSON drops the whole file for one stray comma.
+            let breaks = is_json(&old_text) && !is_json(text);
+            old.weakened_by(&if breaks { Settings::default() } else { Settings::read(&file, text) })
+        }),
+        Change::Scripted(words) => words.iter().find_map(|word| old.weakened_by_script(word)),
+    }?;
+    Some(loss(format!("{} {what}.", Places::of(question).show(&file))))
+}
+
+fn is_settings(question: &Question, path: &str) -> bool {
+    let name = paths::file_name(path);
+    if !name.ends_with(".json") && !name.ends_with(".toml") {
+        return false;
+    }
+    is_listed("system-settings", path)
+        || list("settings").any(|known| paths::file_name(known) == name)
+            && files(question).iter().any(|file| paths::file_name(file) == name && change::is_same_file(file, path))
+}
+
+/// The settings that a host in the command's folder may read.
+fn files(question: &Question) -> Vec<String> {
+    let cwd = paths::from_native(&question.trace.context.cwd);
+    let in_project = tree::ancestors(&cwd).flat_map(|folder| list("settings").map(|path| tree::child(folder, path)));
+    in_project.chain(in_home(question, "settings")).chain(list("system-settings").map(str::to_owned)).collect()
+}
+
+fn is_json(text: &str) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(text.trim_start_matches('\u{feff}')).is_ok()
+}
+
+impl Settings {
+    /// A file that cannot be read says nothing.
+    fn read(path: &str, text: &str) -> Self {
+        let text = text.trim_start_matches('\u{feff}');
+        let root = if path.ends_with(".toml") {
+            toml::from_str(text).ok()
+        } else {
+            CstRootNode::parse(text, &Default::default()).ok().and_then(|root| root.to_serde_value())
+        };
+        let (root, mut settings) = (root.unwrap_or(Value::Null), Self::default());
+        settings.add_values("", &root);
+        for (event, groups) in root["hooks"].as_object().into_iter().flatten() {
+            for group in groups.as_array().into_iter().flatten() {
+                let handlers = group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
+                let ours = handlers.iter().filter(|handler| calls_hook(handler));
+                settings.hooks.extend(ours.map(|handler| (event.clone(), group["matcher"].clone(), handler.clone())));
+            }
+        }
+        settings
+    }
+
+    fn add_values(&mut self, keys: &str, value: &Value) {
+        let dot = if keys.is_empty() { "" } else { "." };
+        match value {
+            Value::Object(map) => {
+                map.iter().for_each(|(key, value)| self.add_values(&format!("{keys}{dot}{key}"), value))
+            }
+            Value::Array(items) => items.iter().for_each(|item| self.add_values(keys, item)),
+            _ => self.values.push(format!("{keys}={value}")),
+        }
+    }
+
+    fn listed(&self, name: &'static str) -> impl Iterator<Item = &String> {
+        self.values.iter().filter(move |value| is_listed(name, value))
+    }
+
+    fn registers(&self) -> bool {
+        !self.hooks.is_empty() || self.listed("on-switches").next().is_some()
+    }
+
+    /// The end of a sentence about the file.
+    fn weakened_by(&self, new: &Self) -> Option<String> {
+        if let Some(switch) = new.listed("off-switches").find(|switch| !self.values.contains(switch)) {
+            return Some(format!("would set `{switch}`"));
+        }
+        let hook = self.hooks.iter().find(|hook| !new.hooks.contains(hook));
+        let gone = hook.map(|(event, ..)| format!("the {event} hook")).or_else(|| {
+            self.listed("on-switches").find(|switch| !new.values.contains(switch)).map(|switch| format!("`{switch}`"))
+        });
+        gone.map(|gone| format!("would no longer hold {gone} as it is"))
+    }
+
+    fn weakened_by_script(&self, script: &Text) -> Option<String> {
+        let bare = script.replace([' ', '\t', '\n', '"', '\'', '\\'], "");
+        (is_listed("switching-scripts", &bare) || self.registers() && is_listed("removing-scripts", &bare))
+            .then(|| format!("would be edited by `{script}`"))
+    }
+}
+
+fn calls_hook(handler: &Value) -> bool {
+    let words = handler.to_string();
+    let mut words = words.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.any(|word| word == NAME) && words.any(|word| word == "hook")
+}

@@ -1,0 +1,75 @@
+//! What the `filesystem` guard says, and how it looks. `cases/filesystem.jsonl` holds its verdicts.
+
+mod common;
+
+use std::time::{Duration, Instant};
+
+use common::Home;
+use shellwarden::{Context, Policy, Shell, Verdict, check};
+
+fn judge(command: &str, context: &Context) -> Verdict {
+    check(command, Shell::Bash, &Policy::default(), context)
+}
+
+#[test]
+fn each_block_names_the_loss_and_gives_a_way_that_passes() {
+    let home = Home::dirty();
+    home.write("my drafts/it's.md", "draft\n");
+    home.write("-odd/a.md", "draft\n");
+    home.write("../notes/a.md", "note\n");
+    for (command, loss) in [
+        ("rm -rf src", "src/app.py has uncommitted edits."),
+        ("rm -f *.txt", "notes.txt is untracked."),
+        ("rm -rf my*", "my drafts/it's.md is untracked."),
+        ("rm -rf -- -odd", "-odd/a.md is untracked."),
+        ("rm -rf ~/notes", "~/notes/a.md is in no repository."),
+        ("rm .env", "What .env holds is nowhere else."),
+        ("echo A=1 > .env", "What .env holds is nowhere else."),
+    ] {
+        let verdict = home.check(command);
+        let [finding] = &verdict.findings[..] else { panic!("{command}: {:?}", verdict.message()) };
+        assert!(finding.reason.ends_with(loss), "{command}: {}", finding.reason);
+        let way = finding.instead.split('`').nth(1).unwrap();
+        assert_eq!(home.check(way).message(), None, "{way}");
+        if !command.contains('*') {
+            assert_eq!(home.check(&format!("{way} && {command}")).message(), None, "{way}");
+        }
+    }
+}
+
+#[test]
+fn an_empty_variable_is_named() {
+    let message = Home::clean().check(r#"rm -rf "$STAGE"/*"#).message().unwrap();
+    assert!(message.contains("Nothing sets $STAGE") && message.contains("`${STAGE:?}`"), "{message}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_project_outranks_the_temporary_folder_that_it_lies_in() {
+    let (home, temporary) = (Home::clean(), tempfile::tempdir().unwrap());
+    let project = temporary.path().join("app");
+    home.set_up(&format!("git clone -q . {0} && echo edit > {0}/src/app.py", project.display()));
+    assert!(!home.check(&format!("rm -rf {}", project.display())).blocks());
+    let inside = Context { cwd: project, ..home.context() };
+    for command in ["rm -rf src", "rm -rf ../app", "rm -rf ..", "rm -rf ../*"] {
+        assert!(judge(command, &inside).blocks(), "{command}");
+    }
+    assert!(!judge("rm -rf ../other", &inside).blocks());
+}
+
+#[test]
+fn a_look_that_runs_out_of_time_blocks_and_dependencies_need_none() {
+    let home = Home::clean();
+    // Looks end a second before the verdict is due, so here they have no time at all.
+    let hurried = || Context { deadline: Instant::now() + Duration::from_millis(990), ..home.context() };
+    let message = judge("rm -rf src", &hurried()).message().unwrap();
+    assert!(message.contains("(filesystem/unsaved)") && message.contains("may be work to lose"), "{message}");
+    assert_eq!(judge("rm -rf node_modules; find / -name '*.pyc' -delete", &hurried()).message(), None);
+}
+
+#[test]
+fn a_repository_that_git_cannot_read_may_hold_work() {
+    let home = Home::clean();
+    home.write(".git/index", "damaged");
+    assert!(home.check("rm -rf src").message().unwrap().contains("may be work to lose"));
+}
