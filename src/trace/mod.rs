@@ -71,8 +71,11 @@ pub fn trace(action: Action, programs: &Programs, context: &Context) -> Result<T
     match action {
         Action::Script(text, Language::Powershell) => {
             let reading = syntax::powershell::parse(text)?;
-            walker.command_line(&reading.script, text, Language::Powershell, state.clone())?;
-            if !reading.valid {
+            // What PowerShell's reader makes of the rest of a bash script would only mislead.
+            if reading.valid || !reading.looks_like_bash {
+                walker.command_line(&reading.script, text, Language::Powershell, state.clone())?;
+            }
+            if !reading.valid || reading.looks_like_bash {
                 walker.command_line(&syntax::parse(text, Language::Bash, context)?, text, Language::Bash, state)?;
             }
         }

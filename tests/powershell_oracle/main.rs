@@ -87,8 +87,10 @@ fn finds_commands_in_invalid_text() {
 }
 
 #[test]
-fn leaves_a_heredoc_to_bash() {
-    assert_eq!(ours("cat <<'EOF'\nmarker\nEOF\nlast"), (false, vec![vec!["cat".into()], vec!["last".into()]]));
+fn notices_bash() {
+    for (text, is_bash) in [("cat <<END", true), ("A=1 make", true), ("export A", true), ("$a=1; 'b<<c' > d", false)] {
+        assert_eq!(powershell::parse(text).unwrap().looks_like_bash, is_bash, "{text}");
+    }
 }
 
 #[test]

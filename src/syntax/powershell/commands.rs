@@ -5,6 +5,10 @@ use super::scanner::{is_newline, is_quote};
 use crate::syntax::expression::{Expression, Statement};
 use crate::syntax::{Command, Link, Part, Redirect, RedirectKind, Script, Word};
 
+/// Keywords and built-ins of bash that name no command in PowerShell.
+const BASH_WORDS: [&str; 12] =
+    ["then", "fi", "done", "esac", "time", "export", "declare", "local", "eval", "exec", "source", "command"];
+
 impl Reader<'_> {
     /// Pipelines joined by `&&` and `||`, or an assignment.
     pub fn chain(&mut self) -> Script {
@@ -64,6 +68,7 @@ impl Reader<'_> {
         let mut after = Command::default();
         self.arguments(&mut after);
         self.valid &= after.words.is_empty();
+        self.looks_like_bash |= matches!(value, Expression::Block(_)) && !after.redirects.is_empty();
         let body = if after.words.is_empty() {
             value.into()
         } else {
@@ -91,10 +96,10 @@ impl Reader<'_> {
         if has_operator {
             command.words.push(self.argument().into());
         } else if matches!(self.cursor.peek(), Some('<' | '>')) {
-            self.valid = false;
+            self.looks_like_bash = true;
         } else {
             let name = self.bare_word();
-            self.valid &= !matches!(name.0.first(), Some(Part::Bare(start)) if start.contains('='));
+            self.looks_like_bash |= matches!(name.0.first(), Some(Part::Bare(start)) if start.contains('=') || BASH_WORDS.contains(&start.as_str()));
             command.words.push(name);
         }
         self.arguments(&mut command);
@@ -138,12 +143,7 @@ impl Reader<'_> {
     /// PowerShell has no `<`.
     fn bash_input(&mut self) -> bool {
         self.valid = false;
-        if self.cursor.take_while(|next| next == '<') == "<<" {
-            self.cursor.eat("-");
-            self.cursor.take_while(is_blank);
-            let delimiter = self.cursor.take_while(|next| !ends_word(next) && next != '>');
-            self.heredocs.push(delimiter.trim_matches(['\'', '"', '\\']));
-        }
+        self.looks_like_bash |= self.cursor.take_while(|next| next == '<').len() > 1;
         true
     }
 

@@ -16,8 +16,10 @@ use scanner::Reader;
 
 pub struct Reading {
     pub script: Script,
-    /// Whether PowerShell would accept the text, and no command in it starts like bash's `name=value` or `>file`.
+    /// Whether PowerShell itself would accept the text.
     pub valid: bool,
+    /// Whether it holds something that only bash has a use for, such as a heredoc, `name=value` or `then`.
+    pub looks_like_bash: bool,
 }
 
 pub fn parse(text: &str) -> Result<Reading, Unjudged> {
@@ -29,5 +31,8 @@ pub fn parse(text: &str) -> Result<Reading, Unjudged> {
         reader.reads_quotes = false;
         script = Script::Sequence(vec![script, reader.body(None)]);
     }
-    if reader.cursor.too_nested { Err(Unjudged::too_nested()) } else { Ok(Reading { script, valid: reader.valid }) }
+    if reader.cursor.too_nested {
+        return Err(Unjudged::too_nested());
+    }
+    Ok(Reading { script, valid: reader.valid, looks_like_bash: reader.looks_like_bash })
 }

@@ -8,11 +8,11 @@ use crate::syntax::cursor::Cursor;
 pub struct Reader<'a> {
     pub cursor: Cursor<'a>,
     pub valid: bool,
+    pub looks_like_bash: bool,
     /// Where the content of the first string that never ends begins.
     pub unclosed_string: Option<usize>,
     pub reads_quotes: bool,
-    /// The delimiters of bash heredocs whose bodies begin after this line.
-    pub heredocs: Vec<&'a str>,
+
     /// The text, once a script block has needed it.
     pub source: Option<Rc<str>>,
 }
@@ -53,7 +53,7 @@ pub fn ends_word(character: char) -> bool {
 impl<'a> Reader<'a> {
     pub fn new(text: &'a str) -> Self {
         let cursor = Cursor::new(text);
-        Self { cursor, valid: true, unclosed_string: None, reads_quotes: true, heredocs: Vec::new(), source: None }
+        Self { cursor, valid: true, unclosed_string: None, reads_quotes: true, looks_like_bash: false, source: None }
     }
 
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
@@ -87,9 +87,7 @@ impl<'a> Reader<'a> {
     /// Steps over line ends too.
     pub fn skip_lines(&mut self) -> Option<char> {
         while is_newline(self.skip_blanks()?) {
-            if self.cursor.take() == Some('\n') {
-                self.skip_heredocs();
-            }
+            self.cursor.take();
         }
         self.cursor.peek()
     }
@@ -100,13 +98,6 @@ impl<'a> Reader<'a> {
             self.cursor.take();
         }
         self.cursor.peek()
-    }
-
-    /// Text with a heredoc is bash, whose reader knows whether the body is data.
-    fn skip_heredocs(&mut self) {
-        for delimiter in std::mem::take(&mut self.heredocs) {
-            while self.cursor.take_while(|next| next != '\n').trim() != delimiter && self.cursor.take().is_some() {}
-        }
     }
 
     /// Steps over the bracket if it is the next token, on this line or a later one.
@@ -135,10 +126,6 @@ impl<'a> Reader<'a> {
 
     /// Reads what may go on after a line break, and stays before the break if nothing does.
     pub fn on_later_line<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        // Looking ahead would use up a heredoc that is still to be skipped.
-        if !self.heredocs.is_empty() {
-            return None;
-        }
         let start = self.cursor.at;
         self.skip_lines();
         let found = read(self);

@@ -96,12 +96,20 @@ impl Walker<'_> {
                 Outcome::with_status(state, matches.only().and_then(Object::truth))
             };
             has_matched |= decision.failed.is_none();
-            let ran = decision.ok.map(|state| self.walk(body, frame, state)).transpose()?.unwrap_or_default();
+            let is_optional = decision.failed.is_some();
+            let ran = decision
+                .ok
+                .map(|state| self.optionally(is_optional, |walker| walker.walk(body, frame, state)))
+                .transpose()?
+                .unwrap_or_default();
             next = state::join(ran.merged(&self.trace.steps), decision.failed, &self.trace.steps);
         }
         let Some(state) = next else { return Ok(Outcome::default()) };
         match arms.iter().find(|(label, _)| label.is_none() && !has_matched) {
-            Some((_, body)) => Ok(self.walk(body, frame, state.clone())?.join(Outcome::ok(state), &self.trace.steps)),
+            Some((_, body)) => {
+                let ran = self.optionally(true, |walker| walker.walk(body, frame, state.clone()))?;
+                Ok(ran.join(Outcome::ok(state), &self.trace.steps))
+            }
             None => Ok(Outcome::ok(state)),
         }
     }
@@ -123,7 +131,8 @@ impl Walker<'_> {
         for handler in handlers {
             let mut state = broken.clone();
             self.set_powershell_variable("_", Choices::one(Object::unknown()), &mut state);
-            outcome = self.walk(handler, frame, state)?.join(outcome, &self.trace.steps);
+            outcome =
+                self.optionally(true, |walker| walker.walk(handler, frame, state))?.join(outcome, &self.trace.steps);
         }
         let Some(finally) = finally else { return Ok(outcome) };
         let goes_on = outcome.ok.is_some() || outcome.failed.is_some();
