@@ -74,7 +74,7 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    fn heredoc_body(&mut self, heredoc: &Heredoc) -> Scanned<Word> {
+    pub fn heredoc_body(&mut self, heredoc: &Heredoc) -> Scanned<Word> {
         let start = self.at;
         let lines = self.lines_before_delimiter(heredoc);
         let mut body = Cow::from(lines);

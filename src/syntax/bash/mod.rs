@@ -12,6 +12,7 @@ mod heredocs;
 mod lists;
 mod redirects;
 mod scanner;
+pub mod shfmt;
 mod skeleton;
 mod structure;
 mod tildes;
@@ -39,5 +40,8 @@ pub fn read(text: &str, context: &Context) -> Result<(Script, Reader), Unjudged>
     let text = super::as_saved_on_unix(text);
     let shared = Shared::new(&text, context);
     let script = Scanner::new(&text, &shared).script(None)?;
-    Ok((script, if shared.is_faulty.get() { Reader::LastResort } else { Reader::InProcess }))
+    if !shared.is_faulty.get() {
+        return Ok((script, Reader::InProcess));
+    }
+    Ok(shfmt::parse(&text, context).map_or((script, Reader::LastResort), |script| (script, Reader::Shfmt)))
 }

@@ -8,9 +8,8 @@ use std::ops::ControlFlow;
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 use super::lists::Join;
-use super::scanner::Scanned;
+use super::scanner::{Scanned, Shared};
 use super::tokens::{Closer, Divider, Opener, Prefix, Token};
-use crate::limits::Unjudged;
 use crate::world::Context;
 
 /// tree-sitter needs 400 MB for a 1 MiB pipeline, so past this many tokens a run of simple commands is one word.
@@ -33,24 +32,61 @@ thread_local! {
     });
 }
 
-/// The place of the last token of each compound command, in the order in which they start.
-/// `None` if the tokens are not valid bash.
-pub fn compounds(tokens: &[Token], context: &Context) -> Scanned<Option<Vec<usize>>> {
-    if let [] | [Token::Command(_), ..] = tokens
-        && tokens.iter().skip(1).all(|token| matches!(token, Token::Redirect(_) | Token::Join(Join::Then)))
+/// For each compound command, in the order in which they start, the place of its last token; or `None` if it lies in
+/// a statement that is not valid. Each statement is parsed alone, so that a fault spoils no other.
+pub fn compound_ends(tokens: &[Token], shared: &Shared) -> Scanned<Vec<Option<usize>>> {
+    let mut ends = Vec::new();
+    let mut start = 0;
+    while start < tokens.len() {
+        let statement = first_statement(&tokens[start..]);
+        if let Some(found) = read(statement, shared.context)? {
+            ends.extend(found.into_iter().map(|end| Some(start + end)));
+        } else {
+            shared.is_faulty.set(true);
+            ends.extend(statement.iter().filter(|token| matches!(token, Token::Open(_))).map(|_| None));
+        }
+        start += statement.len() + 1;
+    }
+    Ok(ends)
+}
+
+fn first_statement(tokens: &[Token]) -> &[Token] {
+    let mut open = 0_usize;
+    for (place, token) in tokens.iter().enumerate() {
+        match token {
+            Token::Join(Join::Then | Join::Background) if open == 0 => return &tokens[..place],
+            Token::Open(_) if !token.opens_for_in_braces(tokens.get(place + 1)) => open += 1,
+            Token::Close(_) => open = open.saturating_sub(1),
+            _ => {}
+        }
+    }
+    tokens
+}
+
+fn read(tokens: &[Token], context: &Context) -> Scanned<Option<Vec<usize>>> {
+    if let [Token::Command(_), rest @ ..] = tokens
+        && rest.iter().all(|token| matches!(token, Token::Redirect(_)))
     {
         return Ok(Some(Vec::new()));
     }
+    context.check_deadline()?;
     let Some(skeleton) = Skeleton::of(tokens) else { return Ok(None) };
-    let tree = parse(&skeleton.text, context).ok_or(Unjudged::Deadline)?;
-    Ok(skeleton.audit(&tree, tokens))
+    match parse(&skeleton.text, context) {
+        Some(tree) => Ok(skeleton.audit(&tree, tokens)),
+        None => context.check_deadline().map(|()| None),
+    }
 }
 
+/// Gives up at the deadline, and at an error, since recovering from errors is slow and of no use here.
 fn parse(text: &str, context: &Context) -> Option<Tree> {
-    let mut heed_deadline = |_: &ParseState| {
-        if context.check_deadline().is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    let mut go_on = |state: &ParseState| {
+        if state.has_error() || context.check_deadline().is_err() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     };
-    let options = ParseOptions::new().progress_callback(&mut heed_deadline);
+    let options = ParseOptions::new().progress_callback(&mut go_on);
     PARSER.with_borrow_mut(|parser| {
         let tree = parser.parse_with_options(&mut |at, _| text.get(at..).unwrap_or_default(), None, Some(options));
         parser.reset();
@@ -153,7 +189,7 @@ fn spelling(token: &Token, next: Option<&Token>) -> &'static str {
         Token::Open(Opener::If) => "if",
         Token::Open(Opener::While | Opener::Until) => "while",
         // The grammar allows a body in braces only after this kind of `for`.
-        Token::Open(Opener::For(..) | Opener::Count(_)) if matches!(next, Some(Token::Open(_))) => "for((;;))",
+        _ if token.opens_for_in_braces(next) => "for((;;))",
         Token::Open(Opener::For(..) | Opener::Count(_)) => "for c;",
         Token::Open(Opener::Case(_)) => "case c in",
         Token::Divide(Divider::Then) => "then",

@@ -1,6 +1,6 @@
 //! Builds the script from its tokens and the extent of each compound command.
 //!
-//! With no extents this is the reading of last resort: reserved words only separate commands, and all of those run.
+//! Where there is no extent this is the reading of last resort: reserved words only separate commands, and all run.
 
 use std::iter::{Enumerate, Peekable};
 use std::rc::Rc;
@@ -11,17 +11,16 @@ use super::tokens::{Divider, Opener, Prefix, Token};
 use crate::limits::with_stack;
 use crate::syntax::{ArmEnd, CaseArm, Part, Redirect, Script, Word};
 
-pub fn build(tokens: Vec<Token>, compound_ends: Vec<usize>, depth: usize) -> Script {
-    let is_last_resort = compound_ends.is_empty();
-    let mut builder =
-        Builder { tokens: tokens.into_iter().enumerate().peekable(), ends: compound_ends.into_iter(), is_last_resort };
-    builder.list(usize::MAX, depth)
+/// The end of the outermost list, which no reserved word stops.
+const NO_END: usize = usize::MAX;
+
+pub fn build(tokens: Vec<Token>, compound_ends: Vec<Option<usize>>, depth: usize) -> Script {
+    Builder { tokens: tokens.into_iter().enumerate().peekable(), ends: compound_ends.into_iter() }.list(NO_END, depth)
 }
 
 struct Builder {
     tokens: Peekable<Enumerate<IntoIter<Token>>>,
-    ends: IntoIter<usize>,
-    is_last_resort: bool,
+    ends: IntoIter<Option<usize>>,
 }
 
 impl Builder {
@@ -33,10 +32,9 @@ impl Builder {
     fn list(&mut self, end: usize, depth: usize) -> Script {
         let mut list = List::default();
         let mut prefix = None;
-        let goes_on = self.is_last_resort;
-        let belongs =
-            |place, token: &Token| place <= end && (goes_on || !matches!(token, Token::Divide(_) | Token::Close(_)));
-        while let Some(token) = self.next_if(belongs) {
+        let mut is_adrift = false;
+        let ends_list = |token: &Token| end != NO_END && matches!(token, Token::Divide(_) | Token::Close(_));
+        while let Some(token) = self.next_if(|place, token| place <= end && !ends_list(token)) {
             let command = match token {
                 Token::Prefix(Prefix::Not) => {
                     list.negate();
@@ -46,13 +44,15 @@ impl Builder {
                     prefix = Some(other);
                     continue;
                 }
+                Token::Command(command) if is_adrift && leaves_shell(&command) => Script::Subshell(Box::new(command)),
                 Token::Command(command) => command,
-                Token::Open(opener) if let Some(end) = self.ends.next() => {
+                Token::Open(opener) if let Some(end) = self.ends.next().flatten() => {
                     with_stack(depth, || self.compound(opener, end, depth + 1))
                 }
                 stray => {
-                    prefix = None;
-                    words_of(stray)
+                    (prefix, is_adrift) = (None, true);
+                    let Some(words) = words_of(stray) else { continue };
+                    words
                 }
             };
             let command = prefixed(prefix.take(), redirected(command, self.redirects(end)));
@@ -87,7 +87,7 @@ impl Builder {
 }
 
 /// `first` follows the opener, and each of the `sections` a divider.
-pub fn compound(opener: Opener, first: Script, mut sections: Vec<(Divider, Script)>) -> Script {
+fn compound(opener: Opener, first: Script, mut sections: Vec<(Divider, Script)>) -> Script {
     let mut last = || sections.pop().map(|(_, body)| Box::new(body));
     match opener {
         Opener::Brace if matches!(first, Script::Sequence(_)) => first,
@@ -140,7 +140,7 @@ fn case(subject: Word, sections: Vec<(Divider, Script)>) -> Script {
     Script::Case { subject, arms }
 }
 
-pub fn redirected(command: Script, redirects: Vec<Redirect>) -> Script {
+fn redirected(command: Script, redirects: Vec<Redirect>) -> Script {
     match command {
         _ if redirects.is_empty() => command,
         Script::Command(mut simple) => {
@@ -160,14 +160,21 @@ fn prefixed(prefix: Option<Prefix>, command: Script) -> Script {
 }
 
 /// What is left of a reserved word in the reading of last resort: the substitutions in its words.
-fn words_of(token: Token) -> Script {
-    match token {
+fn words_of(token: Token) -> Option<Script> {
+    Some(match token {
         Token::Open(Opener::For(variable, list)) => Script::For { variable, list, body: Box::new(nothing()) },
         Token::Open(Opener::Count(words)) => Script::Sequence(words.map(Script::Arithmetic).into()),
         Token::Open(Opener::Case(subject)) => Script::Test(vec![subject]),
         Token::Divide(Divider::Patterns(words)) => Script::Test(words),
-        _ => nothing(),
-    }
+        Token::Redirect(redirect) => Script::Redirected { body: Box::new(nothing()), redirects: vec![redirect] },
+        _ => return None,
+    })
+}
+
+/// Cut loose from its condition or function, such a command would hide all that follows it.
+fn leaves_shell(command: &Script) -> bool {
+    let Script::Command(command) = command else { return false };
+    matches!(command.words.first().and_then(Word::bare), Some("exit" | "return" | "exec" | "logout"))
 }
 
 fn nothing() -> Script {

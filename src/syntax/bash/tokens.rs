@@ -59,13 +59,14 @@ impl Token {
         matches!(self, Self::Command(_) | Self::Redirect(_) | Self::Close(_))
     }
 
-    pub fn opens_for(&self) -> bool {
-        matches!(self, Self::Open(Opener::For(..) | Opener::Count(_)))
+    /// `for x in a; { b; }` has no `done`.
+    pub fn opens_for_in_braces(&self, next: Option<&Self>) -> bool {
+        matches!((self, next), (Self::Open(Opener::For(..) | Opener::Count(_)), Some(Self::Open(Opener::Brace))))
     }
 }
 
 impl Opener {
-    fn closer(&self) -> Closer {
+    pub fn closer(&self) -> Closer {
         match self {
             Self::Brace => Closer::Brace,
             Self::Parenthesis => Closer::Parenthesis,
@@ -91,11 +92,8 @@ impl Scanner<'_> {
         self.read_heredocs_ahead(&mut tokens)?;
         (self.heredocs, self.in_substitution, self.depth) = (outer_heredocs, was_in_substitution, depth);
 
-        let compounds = skeleton::compounds(&tokens, self.shared.context)?;
-        if compounds.is_none() {
-            self.fault();
-        }
-        Ok(structure::build(tokens, compounds.unwrap_or_default(), depth))
+        let compound_ends = skeleton::compound_ends(&tokens, self.shared)?;
+        Ok(structure::build(tokens, compound_ends, depth))
     }
 
     fn tokens(&mut self, end: Option<Closer>) -> Scanned<Vec<Token>> {
@@ -117,8 +115,7 @@ impl Scanner<'_> {
                 Token::Close(closer) => {
                     awaited.truncate(awaited.iter().rposition(|open| open == closer).unwrap_or(awaited.len()));
                 }
-                // The braces are the body of a `for`, which then has no `done`.
-                Token::Open(Opener::Brace) if tokens.last().is_some_and(Token::opens_for) => {
+                _ if tokens.last().is_some_and(|last| last.opens_for_in_braces(Some(&token))) => {
                     awaited.pop();
                     awaited.push(Closer::Brace);
                 }
@@ -138,7 +135,7 @@ impl Scanner<'_> {
     }
 
     /// Returns the next token, unless it is one of those that are added to `tokens` at once.
-    fn token(&mut self, tokens: &mut Vec<Token>) -> Scanned<Option<Token>> {
+    pub fn token(&mut self, tokens: &mut Vec<Token>) -> Scanned<Option<Token>> {
         let (length, token) = match self.ahead() {
             [b'\n', ..] => {
                 self.newline(tokens)?;

@@ -16,6 +16,7 @@ pub enum Until {
     Bracket,
     /// The `}` of `${...}`, or this separator of its operands.
     BraceOr(u8),
+    TextEnd,
 }
 
 /// Text in which only `$`, backquotes and backslashes are special.
@@ -39,6 +40,7 @@ impl Until {
             Self::ExpressionEnd => open == 0 && matches!(byte, b')' | b';'),
             Self::Bracket => byte == b'\n' || (open == 0 && byte == b']'),
             Self::BraceOr(separator) => byte == b'}' || byte == separator,
+            Self::TextEnd => false,
         }
     }
 
@@ -46,7 +48,7 @@ impl Until {
         match self {
             Self::WordEnd | Self::RegexEnd | Self::ExpressionEnd => Some((b'(', b')')),
             Self::Bracket => Some((b'[', b']')),
-            Self::BraceOr(_) => None,
+            Self::BraceOr(_) | Self::TextEnd => None,
         }
     }
 }

@@ -83,9 +83,12 @@ impl Machine<'_> {
         if arguments.is_empty() {
             arguments.extend(["args", "path", "file"].iter().find_map(|name| options.get(name)).cloned());
         }
+        let weight = arguments.first().map_or(0, Value::weight);
         let mut arguments = arguments.into_iter();
         let mut next = || arguments.next().unwrap_or_default();
         match call {
+            // Quoting again and again grows the text fourfold each time.
+            Call::Yields(Pure::ShellQuote) if !self.may_copy(weight) => {}
             Call::Yields(pure) => return yielded(pure, arguments),
             Call::Start(form) => self.start(form, arguments.collect(), &options),
             Call::Command(words, count) => self.add(words, arguments.take(count)),

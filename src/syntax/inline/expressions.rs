@@ -11,8 +11,8 @@ pub type Code<'a> = &'a [Token];
 
 /// No call in the library has a longer dotted name.
 const NAME_BYTES: usize = 64;
-/// How far after `def` or `function` the body may start, with a type between.
-const HEADER_TOKENS: usize = 12;
+/// How far after a name its body or value may start, with a type between.
+pub const HEADER_TOKENS: usize = 12;
 
 pub fn eat(code: &mut Code, text: &str) -> bool {
     code.first().is_some_and(|token| token.is(text)) && code.split_off_first().is_some()

@@ -1,6 +1,6 @@
 //! The statements that give names their values: imports, assignments and loops. Every branch is taken to run.
 
-use super::expressions::{Code, eat, items, split_body};
+use super::expressions::{Code, HEADER_TOKENS, eat, items, split_body};
 use super::library;
 use super::machine::Machine;
 use super::tokens::{Kind, Token};
@@ -28,7 +28,7 @@ impl<'a> Machine<'a> {
             (Some("for" | "foreach"), _) => self.for_loop(rest),
             (Some("const" | "let" | "var" | "my" | "our" | "local" | "return" | "with" | "else"), _) => Some(rest),
             (Some("if" | "elif" | "while" | "unless" | "try" | "and" | "or" | "not"), _) => Some(rest),
-            _ => self.assignment(first, rest),
+            _ => self.assignment(first, rest).or_else(|| self.python_assignment(code)),
         };
         if let Some(after) = after {
             *code = after;
@@ -65,6 +65,20 @@ impl<'a> Machine<'a> {
         Some(rest)
     }
 
+    /// `name: type = value` and `a, b = c, d`.
+    fn python_assignment(&mut self, code: Code<'a>) -> Option<Code<'a>> {
+        let is_candidate = self.language == Language::Python && code.get(1).is_some_and(|it| it.is(":") || it.is(","));
+        let statement = code.iter().take_while(|token| is_candidate && !token.is(";"));
+        let sign = statement.clone().take(HEADER_TOKENS).position(|token| token.is("="))?;
+        let end = statement.count();
+        let mut values = self.list(&code[sign + 1..end]);
+        if code[1].is(",") && values.len() == 1 {
+            values = values.remove(0).into_items();
+        }
+        self.bind_each(&code[..if code[1].is(",") { sign } else { 1 }], values);
+        Some(&code[end..])
+    }
+
     /// The value is known only if the statement ends with it, unlike `a if b else c`.
     fn right_side(&mut self, mut code: Code<'a>) -> (Value, Code<'a>) {
         let line = code.first().map(|token| token.line);
@@ -91,7 +105,9 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn bind_each(&mut self, names: Code<'a>, values: Vec<Value>) {
+    /// Also gives a function's parameters their arguments, named arguments or defaults.
+    pub fn bind_each(&mut self, names: Code<'a>, mut values: Vec<Value>) {
+        let named = values.pop_if(|last| self.language == Language::Python && matches!(last, Value::Map(_)));
         let mut values = values.into_iter();
         for item in items(names) {
             match item {
@@ -99,7 +115,12 @@ impl<'a> Machine<'a> {
                     self.bind(name, Value::List(values.by_ref().collect()));
                 }
                 [.., name] if item[0].is("*") => self.bind(name, Value::Unknown),
-                [name, ..] => self.bind(name, values.next().unwrap_or_default()),
+                [name, more @ ..] => {
+                    let given = values.next().or_else(|| Some(self.copy(Some(named.as_ref()?.get(name.name()?)?))));
+                    let default = more.splitn(2, |token| token.is("=")).nth(1);
+                    let value = given.or_else(|| Some(self.value(default?))).unwrap_or_default();
+                    self.bind(name, value);
+                }
                 [] => {}
             }
         }

@@ -42,7 +42,7 @@ pub fn recipes(request: &Request) -> Result<Vec<Recipe>, Unjudged> {
     let (overrides, mut goals): (Vec<&str>, Vec<&str>) = request.operands.iter().partition(|word| word.contains('='));
     make.start(&overrides, &goals);
     make.read(request.makefile, None);
-    let default_goal = make.expand("$(.DEFAULT_GOAL)");
+    let default_goal = make.variable(".DEFAULT_GOAL").map(|goal| make.expand(&goal.text)).unwrap_or_default();
     if goals.is_empty() {
         goals.extend(default_goal.split_whitespace());
     }

@@ -124,10 +124,11 @@ impl Make<'_> {
             self.apply(&rule, rule.pattern.as_ref().and_then(|pattern| stem(pattern, target)), &mut plan)?;
         }
         if plan.recipe.is_empty() && self.spend(self.rules.patterns.len()) {
-            let Rules { all, patterns, chain, .. } = &self.rules;
+            let Rules { all, by_target, patterns, chain, .. } = &self.rules;
             // A rule for every name would be used for source files too, which need none.
+            let is_unheard_of = is_goal && !by_target.contains_key(target);
             let usable = |(pattern, place): &&(String, usize)| {
-                (is_goal || pattern != "%") && !all[*place].recipe.is_empty() && !chain.contains(place)
+                (is_unheard_of || pattern != "%") && !all[*place].recipe.is_empty() && !chain.contains(place)
             };
             let matches = patterns.iter().filter(usable).filter_map(|(it, place)| Some((stem(it, target)?, *place)));
             if let Some((stem, place)) = matches.min_by_key(|(stem, _)| stem.len()) {
