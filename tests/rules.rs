@@ -39,6 +39,7 @@ fn every_condition_serves_a_rule() {
 #[test]
 fn every_example_gets_its_verdict() {
     let home = Home::dirty();
+    home.write(".shellwarden.toml", "[guards]\ngit = \"block\"\n");
     let fires = |name: &str, text: &str| {
         let (command, shell) = example(text);
         let mut context = home.context();
