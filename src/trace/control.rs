@@ -93,12 +93,15 @@ impl Walker<'_> {
             for pattern in arm.patterns.iter().filter(|_| !undecided.is_empty()) {
                 patterns.push(self.expand_one(pattern, frame, &mut state)?);
             }
+            // One certain match is a match; otherwise one that is open leaves it open.
+            let verdict = |subject: &Text| {
+                let results = patterns.iter().map(|pattern| pattern_matches(pattern, subject));
+                results.max_by_key(|result| result.map_or(1, |matches| 2 * u8::from(matches))).unwrap_or(Some(false))
+            };
             undecided.retain(|(subject, state)| {
-                let results = || patterns.iter().map(|pattern| pattern_matches(pattern, subject));
-                if results().any(|matches| matches != Some(false)) {
-                    entering.push(state.clone());
-                }
-                arm.end == ArmEnd::TestNext || !results().any(|matches| matches == Some(true))
+                let matches = verdict(subject);
+                entering.extend((matches != Some(false)).then(|| state.clone()));
+                arm.end == ArmEnd::TestNext || matches != Some(true)
             });
             let Some(entry) = state::join_all(entering, &self.trace.steps) else { continue };
             let outcome = self.optionally(true, |walker| walker.walk(&arm.body, frame, entry))?;
@@ -106,8 +109,17 @@ impl Walker<'_> {
                 ArmEnd::Stop => ends.add(outcome),
                 ArmEnd::FallThrough => falling = outcome.merged(&self.trace.steps),
                 ArmEnd::TestNext => {
-                    let after = self.merged_or(outcome, &state);
-                    undecided.iter_mut().for_each(|(_, state)| *state = after.clone().join(state, &self.trace.steps));
+                    let Some(after) = outcome.merged(&self.trace.steps) else {
+                        undecided.retain(|(subject, _)| verdict(subject) != Some(true));
+                        continue;
+                    };
+                    for (subject, state) in &mut undecided {
+                        match verdict(subject) {
+                            Some(true) => *state = after.clone(),
+                            None => *state = after.clone().join(state, &self.trace.steps),
+                            Some(false) => {}
+                        }
+                    }
                 }
             }
         }

@@ -8,6 +8,7 @@ use super::cmd::Jump;
 use super::state::{Outcome, Outcomes, State};
 use super::variables::{Value, Variable, Variables};
 use super::walker::{Frame, Walk, Walker};
+use crate::limits::SHELL_DEPTH;
 use crate::text::Text;
 
 /// Where the jumps of one shell process land.
@@ -73,13 +74,13 @@ impl Walker<'_> {
 
     pub(super) fn end_shell(&mut self, outcome: Outcome, frame: &Frame) -> Walk {
         let mut outcome = mem::take(&mut self.shell.trapped_exits).with(outcome, &self.trace.steps);
-        let traps = mem::take(&mut self.shell.traps);
-        if !traps.is_empty()
-            && let Some(mut state) = outcome.clone().merged(&self.trace.steps)
-        {
+        if !self.shell.traps.is_empty() && let Some(mut state) = outcome.clone().merged(&self.trace.steps) {
             let mut fired = Vec::new();
-            for trap in &traps {
-                state = self.fire(trap, &mut fired, frame, state)?;
+            // An action may set a trap in turn, which hands its text over once more.
+            for _ in 0..SHELL_DEPTH {
+                for trap in mem::take(&mut self.shell.traps) {
+                    state = self.fire(&trap, &mut fired, frame, state)?;
+                }
             }
             outcome.states().for_each(|ending| ending.overlay = state.overlay.clone());
         }

@@ -50,7 +50,7 @@ impl Generator {
     }
 
     fn unknown(&mut self) -> String {
-        format!("unk {} {}", self.random.u8(0..2), self.pick(&["a", "b", "'u v'"]))
+        format!("unk {} {}", self.random.u8(0..2), self.pick(&["a", "b", "c.d"]))
     }
 
     fn expansion(&mut self, depth: usize) -> String {
@@ -83,6 +83,7 @@ impl Generator {
         let word = |this: &mut Self| match this.random.u8(0..8) {
             0 => this.pick(&["\"$@\"", "$@", "\"${list[@]}\"", "\"${@:2}\"", "\"<$@>\""]).to_owned(),
             1 => this.pick(&["{a,b}c", "w{1..3}", "{,k}", "~/x", "*.txt", "*.none", "sub/*"]).to_owned(),
+            2 if this.with_unknowns && depth > 0 => "$(unk 0 'u v')".to_owned(),
             _ => this.word(depth),
         };
         (0..self.random.usize(1..3)).map(|_| word(self)).collect::<Vec<_>>().join(" ")
@@ -167,7 +168,7 @@ impl Generator {
                 self.word(0),
                 self.condition()
             ),
-            9 => format!("(cd sub && rec \"${{PWD##*/}}\" \"$(pwd)\" *.txt; {}\n)", self.closed_block(inner)),
+            9 => format!("(cd ~/project/sub && rec \"${{PWD##*/}}\" \"$(pwd)\" *.txt; {}\n)", self.closed_block(inner)),
             10 => format!(
                 "printf '%s\\n' {} | while read -r {name}; do {}\ndone",
                 self.words(0),

@@ -108,7 +108,7 @@ impl Walker<'_> {
             .call
             .value("--arg-file")
             .map_or_else(|| self.trace.input(step), |file| self.trace.file_text(step, file));
-        if texts.is_empty() { vec![Text::unknown()] } else { texts }
+        if texts.is_empty() { vec![Text::unknown(), Text::default()] } else { texts }
     }
 
     /// Runs each job in turn; where the budget ends, those in `unknown` stand for the rest.
