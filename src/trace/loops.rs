@@ -57,7 +57,10 @@ impl Walker<'_> {
             next = self.repeat(index > 0, |walker| {
                 if is_last || list.open && !item.is_known() {
                     let undecided = |_: &mut Self, state| Ok(Outcome::either(state));
-                    Ok(walker.turns(state, undecided, |walker, state| body(walker, item, state))?.ok)
+                    let after = walker.turns(state, undecided, |walker, state| body(walker, item, state))?.ok;
+                    // One of those turns may have left the loop.
+                    ends.extend(after.clone());
+                    Ok(after)
                 } else {
                     walker.turn(state, &mut ends, |walker, state| body(walker, item, state))
                 }

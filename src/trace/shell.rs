@@ -74,7 +74,9 @@ impl Walker<'_> {
 
     pub(super) fn end_shell(&mut self, outcome: Outcome, frame: &Frame) -> Walk {
         let mut outcome = mem::take(&mut self.shell.trapped_exits).with(outcome, &self.trace.steps);
-        if !self.shell.traps.is_empty() && let Some(mut state) = outcome.clone().merged(&self.trace.steps) {
+        if !self.shell.traps.is_empty()
+            && let Some(mut state) = outcome.clone().merged(&self.trace.steps)
+        {
             let mut fired = Vec::new();
             // An action may set a trap in turn, which hands its text over once more.
             for _ in 0..SHELL_DEPTH {

@@ -92,9 +92,13 @@ fn compare(with_unknowns: bool, agree: fn(&[String], &[String]) -> bool) {
         .map_init(scratch, |home, seed| {
             let program = Generator::new(seed, with_unknowns).program();
             let (foreseen, made) = both(&program, home);
-            let show = |calls: &[String]| calls.join("\n").replace('\x1f', " | ");
-            let fault =
-                format!("seed {seed}:\n{program}\n-- traced:\n{}\n-- bash:\n{}\n", show(&foreseen), show(&made));
+            let same = foreseen.iter().zip(&made).take_while(|(one, other)| one == other).count();
+            let show = |calls: &[String]| calls[same..].join("\n").replace('\x1f', " | ");
+            let fault = format!(
+                "seed {seed}:\n{program}\n-- traced, from the first difference:\n{}\n-- bash:\n{}\n",
+                show(&foreseen),
+                show(&made)
+            );
             (made.len(), (!agree(&foreseen, &made)).then_some(fault))
         })
         .collect();

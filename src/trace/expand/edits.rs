@@ -3,15 +3,26 @@
 use glob::Pattern;
 
 use super::pattern::compiled;
-use crate::syntax::Occurrence;
+use crate::syntax::{Occurrence, Operation};
 use crate::text::{Arg, Text};
 use crate::trace::choices::Choice;
 use crate::trace::variables::{List, Value};
 
-/// A wildcard is tried on each stretch of a value, so a longer value's result is unknown.
-const SEARCHED_BYTES: usize = 256;
+/// A wildcard is tried at each place in a value, so a longer value's result is unknown.
+const SEARCHED_BYTES: usize = 4096;
+/// The same where it is tried on each stretch.
+const STRETCHED_BYTES: usize = 200;
 /// No word grows beyond this by expansion.
 pub const WORD_BYTES: usize = 2 << 20;
+
+/// The work of an operation on a value, as so many bytes copied.
+pub fn cost(operation: &Operation, value: &Value) -> usize {
+    let size = value.size();
+    match operation {
+        Operation::Trim { .. } | Operation::Replace { .. } => size * (1 + size.min(SEARCHED_BYTES) / 4),
+        _ => size,
+    }
+}
 
 fn searchable(text: &str, pattern: &Arg) -> Option<Pattern> {
     compiled(pattern).filter(|_| text.len() <= SEARCHED_BYTES && crate::text::is_known(text))
@@ -41,10 +52,13 @@ pub fn replaced(text: &str, pattern: &Arg, with: &str, which: Occurrence) -> Opt
             .and(pattern.known())
             .map(|pattern| text.replacen(pattern, with, count));
     }
-    let pattern = searchable(text, pattern)?;
+    // Without `*`, a match is no longer than its pattern.
+    let reach = if pattern.contains('*') { text.len() } else { 4 * pattern.len() };
+    let pattern = searchable(text, pattern).filter(|_| reach <= STRETCHED_BYTES)?;
     let (mut result, mut done) = (String::new(), 0);
     for start in boundaries(text).take(if which == Occurrence::Prefix { 1 } else { usize::MAX }) {
-        let ends = boundaries(text).rev().take(if which == Occurrence::Suffix { 1 } else { usize::MAX });
+        let ends = (start..=text.len().min(start + reach)).rev().filter(|&end| text.is_char_boundary(end));
+        let ends = ends.filter(|&end| which != Occurrence::Suffix || end == text.len());
         let anchored = matches!(which, Occurrence::Prefix | Occurrence::Suffix);
         let mut ends = ends.filter(|&end| start >= done && (end > start || anchored && end == start));
         if let Some(end) = ends.find(|&end| pattern.matches(&text[start..end])) {

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::draft::Draft;
-use super::edits::{WORD_BYTES, replaced, sliced, trimmed};
+use super::edits::{WORD_BYTES, cost, replaced, sliced, trimmed};
 use super::{Expansion, Mode, push};
 use crate::syntax::{Fallback, Operation, Parameter, Word};
 use crate::text::{Hole, Text, fill_holes};
@@ -31,7 +31,7 @@ impl Expansion<'_, '_> {
         let joined = matches!(selection, Selection::All { joined: true });
         let mut forks = self.fork(&name, &values);
         for (draft, value) in &mut forks {
-            let affordable = draft.len() < WORD_BYTES && self.walker.trace.can_copy(value.size());
+            let affordable = draft.len() < WORD_BYTES && self.walker.trace.can_copy(cost(&parameter.operation, value));
             *value = if affordable { select(value, &selection) } else { Value::unknown() };
             if value.scalar().is_some_and(|text| text.with_unset_empty().is_some()) {
                 self.walker.maybe_empty.push(name.clone());
@@ -274,7 +274,8 @@ fn select(value: &Value, selection: &Selection) -> Value {
                 _ => Value::unknown(),
             }
         }
-        _ if value.list().open => Value::List(Value::unknown().list()),
+        (Selection::Keys, _) if value.list().open => Value::List(Value::unknown().list()),
+        (Selection::Count, _) if value.list().open => Value::unknown(),
         (Selection::Keys, _) => Value::List(List { items: numbers(value.list().items.len()), open: false }),
         (Selection::Count, _) => Value::Text(value.list().items.len().to_string().into()),
     }
