@@ -40,21 +40,31 @@ fn counts(report: &Value) -> [u64; 4] {
 #[test]
 fn finds_both_hosts_transcripts_and_counts_state_apart() {
     let home = Home::dirty();
-    let calls =
-        [("Bash", "ls"), ("Bash", "reboot; reboot"), ("PowerShell", "Restart-Computer"), ("Bash", "git reset --hard")];
+    let calls = [
+        ("Bash", "ls > list"),
+        ("Bash", "reboot; reboot"),
+        ("PowerShell", "Restart-Computer"),
+        ("Bash", "git reset --hard"),
+    ];
     home.write("../.claude/projects/app/one.jsonl", &lines(&calls.map(|(tool, command)| claude(&home, tool, command))));
     home.write("../.claude/projects/app/one/subagents/two.jsonl", &lines(&[claude(&home, "Read", "reboot")]));
     home.write("../.codex/sessions/2026/rollout-1.jsonl", &lines(&[execution("sudo reboot", "agent")]));
     let report = replay(&home, &[]);
     assert_eq!((counts(&report), &report["transcripts"]), ([5, 3, 1, 0], &json!(3)));
-    let (first, last) = (&report["rules"][0], report["rules"].as_array().unwrap().last().unwrap());
-    assert!(first["rule"].as_str().unwrap().starts_with("reboot/") && first["depends_on_state"] == false);
-    assert!(last["rule"].as_str().unwrap().starts_with("git/") && last["depends_on_state"] == true);
-    assert_eq!(last["examples"][0]["line"], 4);
+    let rule = |name: &str| {
+        report["rules"].as_array().unwrap().iter().find(|it| it["rule"].as_str().unwrap().starts_with(name)).unwrap()
+    };
+    assert_eq!(rule("reboot/")["depends_on_state"], false);
+    assert_eq!(rule("git/reset")["depends_on_state"], true);
+    assert_eq!(rule("git/reset")["examples"][0]["line"], 4);
 
     let text = String::from_utf8(home.shellwarden(&["replay"], "").stdout).unwrap();
     assert!(text.starts_with("Of 5 commands in 3 transcripts, 3 would have been blocked.\n"), "{text}");
-    assert!(text.contains("1 more may have been, depending on past state"), "{text}");
+    assert!(text.contains("For 1 more it depends on past state; 1 would be blocked today."), "{text}");
+
+    home.set_up("git commit -qam 'Save the edits'");
+    let report = replay(&home, &[]);
+    assert_eq!((counts(&report), &report["blocked_today"]), ([5, 3, 1, 0], &json!(0)));
 }
 
 #[test]

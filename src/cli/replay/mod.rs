@@ -1,10 +1,11 @@
 //! `replay`: judges the commands in past transcripts, side by side.
 
+mod judged;
 mod summary;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Mutex;
 
@@ -12,15 +13,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use walkdir::WalkDir;
 
+use self::judged::Judge;
 use self::summary::Summary;
 use super::Outcome;
-use crate::host::Host;
-use crate::host::transcript::{self, Command, PastCall, Row, Transcript};
-use crate::trace::Action;
-use crate::{Context, Policy, Unjudged, Verdict, judge};
+use crate::Context;
+use crate::host::transcript::{self, Row, Transcript};
 
-/// A policy is read once for each folder, until so many are held.
-const KEPT_POLICIES: usize = 64;
 /// What the main thread has on Linux and macOS.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -42,22 +40,22 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let here = std::env::current_dir()?;
+    let new_judge = || Judge::new(args.policy.as_deref(), &here);
     // A policy that does not load would block every command, which says nothing about them.
-    load_policy(args.policy.as_deref(), &Context::new(&here))?;
+    new_judge().policy(&Context::new(&here))?;
     let files = find_transcripts(&args.paths)?;
     let progress = ProgressBar::new(files.values().sum())
         .with_style(ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left")?);
     let summary = Mutex::new(Summary::new(args.examples));
     let tally = || summary.lock().expect("no thread has panicked");
     let rows = files.keys().filter_map(|file| tally().open(file, Transcript::open(file))).flatten();
-    let new_judge = || Judge { file: args.policy.as_deref(), here: &here, policies: HashMap::new() };
     rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?.install(|| {
         rows.par_bridge().for_each_init(new_judge, |judge, row: Row| {
             match &row.calls {
                 Ok(calls) => {
                     for call in calls {
-                        let verdict = judge.verdict(call, &row.file);
-                        tally().add(&row, call, verdict);
+                        let judged = judge.judge(call, &row.file);
+                        tally().add(&row, call, judged);
                     }
                 }
                 Err(cause) => tally().skip(&row.file, Some(row.line), cause),
@@ -102,35 +100,4 @@ fn find_transcripts(named: &[PathBuf]) -> Result<BTreeMap<PathBuf, u64>, String>
         return Err(format!("found no transcripts in {}", searched.collect::<Vec<_>>().join(", ")));
     }
     Ok(files)
-}
-
-fn load_policy(file: Option<&Path>, context: &Context) -> Result<Policy, Unjudged> {
-    file.map_or_else(|| Policy::load(context), |file| Policy::with_user_file(file, context))
-}
-
-/// One thread's judge.
-struct Judge<'a> {
-    file: Option<&'a Path>,
-    /// Stands in for a folder that the transcript does not give.
-    here: &'a Path,
-    policies: HashMap<PathBuf, Result<Policy, Unjudged>>,
-}
-
-impl Judge<'_> {
-    fn verdict(&mut self, call: &PastCall, transcript: &Path) -> Verdict {
-        let mut context = Context::new(call.cwd.as_deref().unwrap_or(self.here));
-        context.transcript = Some(transcript.into());
-        context.unhooked_input = call.host == Host::Codex;
-        if self.policies.len() > KEPT_POLICIES {
-            self.policies.clear();
-        }
-        let action = match &call.command {
-            Command::Script(text, shell) => Action::Script(text, (*shell).into()),
-            Command::Argv(words) => Action::Argv(words),
-        };
-        match self.policies.entry(context.cwd.clone()).or_insert_with(|| load_policy(self.file, &context)) {
-            Ok(policy) => judge::examine(action, policy, &context).verdict,
-            Err(cause) => cause.clone().into(),
-        }
-    }
 }

@@ -1,20 +1,18 @@
 //! What a replay found, rule by rule. It keeps counts and a few examples, so its size does not grow with the input.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::{fmt, io};
 
 use serde::Serialize;
 
+use super::judged::Judged;
 use crate::cli::style::{BAD, CAUTION, FAINT, STRONG};
 use crate::host::transcript::{PastCall, Row};
-use crate::policy::built_in;
 use crate::redact::for_display;
-use crate::{Level, Verdict};
+use crate::{Finding, Level};
 
-/// The guards whose conditions look at files and repositories.
-const STATEFUL_GUARDS: [&str; 2] = ["filesystem", "git"];
 const SHOWN_CHARS: usize = 300;
 /// How many of the places that could not be read are named.
 const NAMED_SKIPS: usize = 5;
@@ -22,8 +20,6 @@ const NAMED_SKIPS: usize = 5;
 pub struct Summary {
     report: Report,
     rules: BTreeMap<(String, Level), Tally>,
-    /// The rules whose answer depends on files or repositories.
-    stateful: HashSet<String>,
     examples: usize,
 }
 
@@ -33,8 +29,10 @@ pub struct Report {
     commands: u64,
     /// The commands that their text alone blocks.
     blocked: u64,
-    /// The others that are blocked with the machine as it is today.
+    /// The others for which a rule looks at files or repositories.
     state_dependent: u64,
+    /// Of those, the ones that are blocked with the machine as it is today.
+    blocked_today: u64,
     rules: Vec<Tally>,
     /// Files, and rows that may hold a command.
     unreadable: u64,
@@ -46,8 +44,11 @@ struct Tally {
     rule: String,
     level: Level,
     depends_on_state: bool,
+    /// The commands that the rule applies to.
     count: u64,
-    /// The latest, oldest first.
+    /// Of those, the ones on which it fires today: all, unless it depends on state.
+    fires_today: u64,
+    /// The latest on which it fires, oldest first.
     examples: BTreeSet<Example>,
 }
 
@@ -61,14 +62,23 @@ struct Example {
     reason: String,
 }
 
+impl Example {
+    fn new(row: &Row, call: &PastCall, finding: &Finding) -> Self {
+        let shown = |path: &Path| for_display(&path.to_string_lossy(), SHOWN_CHARS);
+        Self {
+            time: call.time.as_deref().map(|time| for_display(time, SHOWN_CHARS)),
+            transcript: shown(&row.file),
+            line: row.line,
+            cwd: call.cwd.as_deref().map(shown),
+            command: finding.command.clone(),
+            reason: finding.reason.clone(),
+        }
+    }
+}
+
 impl Summary {
     pub fn new(examples: usize) -> Self {
-        let stateful =
-            built_in::guards().into_iter().filter(|guard| STATEFUL_GUARDS.contains(&&*guard.name)).flat_map(|guard| {
-                let rules = guard.rules.into_iter().filter(|rule| rule.when.is_some());
-                rules.map(move |rule| format!("{}/{}", guard.name, rule.id))
-            });
-        Self { report: Report::default(), rules: BTreeMap::new(), stateful: stateful.collect(), examples }
+        Self { report: Report::default(), rules: BTreeMap::new(), examples }
     }
 
     pub fn open<T>(&mut self, file: &Path, opened: io::Result<T>) -> Option<T> {
@@ -84,35 +94,33 @@ impl Summary {
         }
     }
 
-    pub fn add(&mut self, row: &Row, call: &PastCall, verdict: Verdict) {
-        self.report.commands += 1;
-        if verdict.blocks() {
-            let mut blocking = verdict.findings.iter().filter(|finding| finding.level >= Level::Ask);
-            let is_stateful = blocking.all(|finding| self.stateful.contains(&finding.name()));
-            *(if is_stateful { &mut self.report.state_dependent } else { &mut self.report.blocked }) += 1;
-        }
+    pub fn add(&mut self, row: &Row, call: &PastCall, Judged { verdict, stateful }: Judged) {
         let first_of_each: BTreeMap<_, _> =
-            verdict.findings.into_iter().rev().map(|it| ((it.name(), it.level), it)).collect();
-        let shown = |path: &Path| for_display(&path.to_string_lossy(), SHOWN_CHARS);
-        for (key, finding) in first_of_each {
-            let tally = self.rules.entry(key).or_insert_with_key(|(rule, level)| Tally {
-                rule: rule.clone(),
-                level: *level,
-                depends_on_state: self.stateful.contains(rule),
+            verdict.findings.iter().rev().map(|it| ((it.name(), it.level), it)).collect();
+        self.report.commands += 1;
+        if first_of_each.keys().any(|key| key.1 >= Level::Ask && !stateful.contains(key)) {
+            self.report.blocked += 1;
+        } else if stateful.iter().any(|(_, level)| *level >= Level::Ask) {
+            self.report.state_dependent += 1;
+            self.report.blocked_today += u64::from(verdict.blocks());
+        }
+        for key in first_of_each.keys().chain(&stateful).collect::<BTreeSet<_>>() {
+            let tally = self.rules.entry(key.clone()).or_insert_with(|| Tally {
+                rule: key.0.clone(),
+                level: key.1,
+                depends_on_state: false,
                 count: 0,
+                fires_today: 0,
                 examples: BTreeSet::new(),
             });
+            tally.depends_on_state |= stateful.contains(key);
             tally.count += 1;
-            tally.examples.insert(Example {
-                time: call.time.as_deref().map(|time| for_display(time, SHOWN_CHARS)),
-                transcript: shown(&row.file),
-                line: row.line,
-                cwd: call.cwd.as_deref().map(shown),
-                command: finding.command,
-                reason: finding.reason,
-            });
-            if tally.examples.len() > self.examples {
-                tally.examples.pop_first();
+            if let Some(finding) = first_of_each.get(key) {
+                tally.fires_today += 1;
+                tally.examples.insert(Example::new(row, call, finding));
+                if tally.examples.len() > self.examples {
+                    tally.examples.pop_first();
+                }
             }
         }
     }
@@ -123,7 +131,7 @@ impl Summary {
             return Err(self.report.first_unreadable.pop_first().unwrap_or_default());
         }
         self.report.rules = self.rules.into_values().collect();
-        self.report.rules.sort_by_key(|tally| (tally.depends_on_state, Reverse(tally.count)));
+        self.report.rules.sort_by_key(|tally| (tally.depends_on_state, Reverse((tally.fires_today, tally.count))));
         Ok(self.report)
     }
 }
@@ -135,8 +143,15 @@ impl fmt::Display for Report {
         let (stateful, certain): (Vec<_>, Vec<_>) = self.rules.iter().partition(|tally| tally.depends_on_state);
         certain.iter().try_for_each(|tally| tally.fmt(out))?;
         if !stateful.is_empty() {
-            writeln!(out, "\n{STRONG}{} more may have been, depending on past state.{STRONG:#}", self.state_dependent)?;
-            writeln!(out, "These rules look at files and repositories, and see them as they are today.")?;
+            let (unsure, today) = (self.state_dependent, self.blocked_today);
+            writeln!(
+                out,
+                "\n{STRONG}For {unsure} more it depends on past state; {today} would be blocked today.{STRONG:#}"
+            )?;
+            writeln!(
+                out,
+                "These rules block only if files or commits would be lost, which a transcript does not show."
+            )?;
             stateful.iter().try_for_each(|tally| tally.fmt(out))?;
         }
         if self.unreadable > 0 {
@@ -153,7 +168,8 @@ impl fmt::Display for Tally {
             Level::Block => (BAD, String::new()),
             level => (CAUTION, format!(" ({level})")),
         };
-        writeln!(out, "\n{:>6}  {style}{}{style:#}{level}", self.count, self.rule)?;
+        let today = if self.depends_on_state { format!(", {} today", self.fires_today) } else { String::new() };
+        writeln!(out, "{:>6}  {style}{}{style:#}{level}{today}", self.count, self.rule)?;
         for Example { command, reason, transcript, line, .. } in self.examples.iter().rev() {
             let what = if command.is_empty() { reason } else { command };
             writeln!(out, "        {what}\n          {FAINT}{transcript}:{line}{FAINT:#}")?;

@@ -16,7 +16,8 @@ use crate::host::Host;
 use crate::world::paths;
 
 /// A row with a call, or with the folder of those that follow, holds one of these.
-pub const MARKS: &[&str] = &[r#"_call""#, r#""cwd""#, "<cwd>"];
+pub const MARKS: &[&str] =
+    &[r#"_call""#, r#"CommandExecution""#, r#"exec_command_end""#, r#"session_meta""#, r#"turn_context""#, "<cwd>"];
 /// How many requests are remembered while their runs are awaited. Most runs are written two rows later.
 const AWAITED: usize = 256;
 
