@@ -24,6 +24,7 @@ use crate::world::Context;
 /// Each write may start a process or two, and hosts show the model only about 10,000 characters.
 const MOST_WRITES: usize = 32;
 const COMMAND_CHARS: usize = 80;
+const IN_BACKGROUND: &str = "it runs in the background, and may not have finished";
 
 /// What PreToolUse keeps for PostToolUse: the writes that a call means to make.
 #[derive(Debug, Serialize, Deserialize)]
@@ -81,7 +82,7 @@ struct Inquiry<'a> {
 /// `None` if the trace holds no outward write.
 pub fn note(trace: &Trace) -> Option<Note> {
     let mut writes = trace.steps.iter().flat_map(|step| writes_of(step, trace));
-    let kept: Vec<_> = writes.by_ref().take(MOST_WRITES).collect();
+    let kept: Vec<_> = writes.by_ref().take(MOST_WRITES).flatten().collect();
     if kept.is_empty() {
         return None;
     }
@@ -94,7 +95,8 @@ pub fn note(trace: &Trace) -> Option<Note> {
     })
 }
 
-fn writes_of(step: &Step, trace: &Trace) -> Vec<Write> {
+/// `None` stands for one that can never run. It counts towards the limit, which bounds the work.
+fn writes_of(step: &Step, trace: &Trace) -> Vec<Option<Write>> {
     let (meant, shown) = match step.call.program.as_str() {
         "git" => (push::meant(step, trace).into_iter().collect(), push::show as fn(&Step, &Trace) -> String),
         "gh" => (gh::meant(step, trace), gh::show as _),
@@ -111,10 +113,8 @@ fn writes_of(step: &Step, trace: &Trace) -> Vec<Write> {
         let shown = for_display(&shown(step, trace), COMMAND_CHARS);
         Some(Write { step: step.id, shown, reach: Reach::of(step, trace)?, meant })
     };
-    meant.into_iter().filter_map(write).collect()
+    meant.into_iter().map(write).collect()
 }
-
-const IN_BACKGROUND: &str = "it runs in the background, and may not have finished";
 
 /// One report for each write that the call reached, in their order.
 pub fn verify(note: &Note, ending: &Ending, context: &Context) -> Vec<Report> {

@@ -98,8 +98,8 @@ impl Reach {
             return None;
         }
         // The latest success vouches for those before it.
-        let deciding = self.gates.iter().zip(open).enumerate().filter(|(at, (gate, _))| *at == 0 || !gate.must_succeed);
-        let doubt = deciding.filter_map(|(_, (gate, open))| open.is_none().then_some(gate)).next();
+        let is_in_doubt = |&(at, gate): &(usize, &Gate)| open[at].is_none() && (at == 0 || !gate.must_succeed);
+        let doubt = self.gates.iter().enumerate().find(is_in_doubt).map(|(_, gate)| gate);
         let has_run = doubt.is_none() && !self.is_optional
             || self.decides_status && inquiry.ending.succeeded == Some(true)
             || write.is_seen_failing(inquiry.ending);
@@ -126,6 +126,7 @@ impl Gate {
     }
 }
 
+/// A write to a file is a step too, and fails with the command that makes it.
 pub fn can_fail(step: &Step) -> bool {
     step.writer.is_none() && !NEVER_FAIL.contains(&step.call.program.as_str())
 }

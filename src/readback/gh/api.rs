@@ -16,7 +16,7 @@ pub fn since(started: i64) -> String {
     jiff::Timestamp::from_second(started.saturating_sub(CLOCK_SLACK)).unwrap_or_default().to_string()
 }
 
-pub fn meant<'a>(step: &Step, trace: &Trace) -> Option<Result<Meant, &'a str>> {
+pub fn meant(step: &Step, trace: &Trace) -> Option<Result<Meant, &'static str>> {
     let call = &step.call;
     let method = call.value("--method").map_or("POST".into(), |method| method.to_ascii_uppercase());
     if !matches!(method.as_str(), "POST" | "PATCH" | "PUT") {
@@ -58,7 +58,7 @@ fn look_up(path: &str, method: &str, reply_to: Option<u64>) -> Option<(&'static 
         ["pulls", _, "reviews", ..] => "review",
         ["pulls"] | ["pulls", _] => "pull request",
         ["issues"] | ["issues", _] => "issue",
-        ["releases"] | ["releases", _] => "release",
+        ["releases", _] => "release",
         _ => return None,
     };
     let new = |reply_to| Place::New { key: None, reply_to };
@@ -66,9 +66,7 @@ fn look_up(path: &str, method: &str, reply_to: Option<u64>) -> Option<(&'static 
         ["pulls", .., "comments", id, "replies"] => {
             (new(id.parse().ok()), vec![format!("{}?{NEWEST_FIRST}", parts[..parts.len() - 2].join("/"))])
         }
-        ["pulls", _, "comments"] | ["pulls" | "issues" | "releases"] => {
-            (new(reply_to), vec![format!("{path}?{NEWEST_FIRST}")])
-        }
+        ["pulls", _, "comments"] | ["pulls" | "issues"] => (new(reply_to), vec![format!("{path}?{NEWEST_FIRST}")]),
         ["issues", _, "comments"] => (new(None), vec![format!("{path}?since={SINCE}&per_page=100")]),
         // These lists start with the oldest, and take neither an order nor a time.
         [_, _, "comments" | "reviews"] => (new(None), vec!["--paginate".into(), format!("{path}?per_page=100")]),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::text::Wording;
 use super::{Meant, Place, query};
-use crate::programs::Invocation;
+use crate::readback::MOST_WRITES;
 use crate::text::Arg;
 use crate::trace::{Step, Trace};
 
@@ -37,10 +37,12 @@ struct Command<'a> {
     operands: Vec<&'a Arg>,
 }
 
-pub fn meant<'a>(step: &Step, trace: &Trace) -> Vec<Result<Meant, &'a str>> {
+pub fn meant(step: &Step, trace: &Trace) -> Vec<Result<Meant, &'static str>> {
     let Some(command) = Command::of(step, trace) else { return Vec::new() };
     match (command.group, command.verb) {
-        ("issue", "edit") => command.operands.iter().map(|issue| command.meant(Some(issue))).collect(),
+        ("issue", "edit") => {
+            command.operands.iter().take(MOST_WRITES + 1).map(|issue| command.meant(Some(issue))).collect()
+        }
         _ => vec![command.meant(command.selector())],
     }
 }
@@ -67,7 +69,7 @@ impl<'a> Command<'a> {
         renamed.or(self.operands.first().copied()).filter(|word| !is_of_current_branch(word))
     }
 
-    fn meant<'b>(&self, selector: Option<&Arg>) -> Result<Meant, &'b str> {
+    fn meant(&self, selector: Option<&Arg>) -> Result<Meant, &'static str> {
         let call = &self.step.call;
         let new = |key: Option<&str>| Place::New { key: key.map(str::to_owned), reply_to: None };
         let (noun, place, fields) = match (self.group, self.verb) {
@@ -94,15 +96,14 @@ impl<'a> Command<'a> {
             title: self.or_later(Self::title),
             body: self.or_later(Self::body).or_else(|| (is_listed || noun == "comment").then(Wording::unknown)),
             facts: self.lasting_facts(),
+            is_deferred: call.has("--auto"),
             place,
             ..Meant::default()
         };
         if self.verb == "edit" && meant.title.is_none() && meant.body.is_none() && meant.facts.is_empty() {
             return Err("it changes no title, body or state, and only those are read back");
         }
-        if call.matches("gh pr merge --auto") {
-            return Err("with --auto, GitHub merges later, when the checks have passed");
-        }
+
         Ok(meant)
     }
 
@@ -125,7 +126,7 @@ impl<'a> Command<'a> {
     }
 
     fn facts(&self) -> Vec<(&'static str, Value)> {
-        let call: &Invocation = &self.step.call;
+        let call = &self.step.call;
         let switch = |option: &str| {
             let is_given = self.verb == "create" || call.has(option) || call.value(option).is_some();
             is_given.then(|| json!(call.has(option)))

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::commands::LISTED;
 use super::object::Object;
 use super::text::{Likeness, describe, is_placeholder};
-use super::{Meant, Place};
+use super::{Meant, Place, is_seen_failing};
 use crate::readback::outcome::{Outcome, name, quoted};
 use crate::readback::{self, Inquiry};
 use crate::world::git::{Seen, Unseen};
@@ -37,11 +37,11 @@ impl Meant {
     }
 
     fn changed(&self, object: Object, inquiry: &Inquiry) -> Option<Outcome> {
-        let output = inquiry.ending.output;
-        let was_written = object.is_printed_in(output) && object.time().is_none_or(|time| time >= inquiry.note.started);
+        let was_written = object.is_printed_in(inquiry.ending.output)
+            && object.time().is_none_or(|time| time >= inquiry.note.started);
         Some(match self.judge(object)? {
-            Outcome::Differs(found) if output.contains("merge queue") => {
-                Outcome::Unverified(format!("{found}, and may be waiting in the merge queue"))
+            Outcome::Differs(found) if self.is_deferred && !is_seen_failing(inquiry.ending) => {
+                Outcome::Unverified(format!("{found}, but GitHub may merge it later"))
             }
             Outcome::Differs(found) if !was_written => Outcome::Missing(found),
             outcome => outcome,
@@ -101,8 +101,7 @@ impl Meant {
                 Likeness::Same if field == "body" => held.push(format!("the body that was sent ({})", describe(found))),
                 Likeness::Same => held.push("the title that was sent".into()),
                 Likeness::Possible => {
-                    doubt =
-                        Some(format!("the {field} was not fully known beforehand; {shown} has {}", describe(found)));
+                    doubt = Some(format!("the {field} {}; {shown} has {}", meant.doubt(), describe(found)));
                 }
                 Likeness::Different(how) => return Some(Outcome::Differs(format!("the {field} of {shown} {how}"))),
             }

@@ -46,6 +46,8 @@ pub struct Meant {
     body: Option<Wording>,
     /// Other fields of the object, and the values that they should have.
     facts: Vec<(String, Value)>,
+    /// GitHub may make the change later, as it does for `gh pr merge --auto`.
+    is_deferred: bool,
 }
 
 /// Where the written object is in the answer to the query.

@@ -10,6 +10,8 @@ use crate::trace::{Presence, Step, Trace};
 
 /// GitHub refuses a body of more than 65,536 characters, and release notes of more than 125,000.
 const TEXT_BYTES: usize = 512 << 10;
+/// Each costs a pass over the text when the one that left nothing is looked for.
+const NAMED_EXPANSIONS: usize = 50;
 /// How much of a line is shown before the place where it differs.
 const LEAD_CHARS: usize = 25;
 
@@ -43,7 +45,7 @@ impl Wording {
         holes.sort_unstable();
         holes.dedup();
         let named = |hole: char| (hole, for_display(&trace.show(&hole.to_string()), LEAD_CHARS));
-        Self { texts: vec![text.into()], expansions: holes.into_iter().map(named).collect() }
+        Self { texts: vec![text.into()], expansions: holes.into_iter().take(NAMED_EXPANSIONS).map(named).collect() }
     }
 
     /// What the step reads from a file, or from its input if the path is `-`.
@@ -77,6 +79,14 @@ impl Wording {
     /// Whether any text at all would agree with it.
     pub fn is_unknown(&self) -> bool {
         self.texts.iter().any(|text| !is_known(text) && text.split(is_hole).all(|piece| piece.trim().is_empty()))
+    }
+
+    /// Why a published text can be no more than [`Likeness::Possible`], as the rest of a sentence.
+    pub fn doubt(&self) -> String {
+        match self.expansions.first() {
+            Some((_, name)) => format!("was not known beforehand where the shell expanded {name}"),
+            None => "was not known beforehand".into(),
+        }
     }
 
     pub fn likeness(&self, published: &str) -> Likeness {

@@ -1,0 +1,82 @@
+//! Whether the call got as far as the push.
+
+use crate::agent::{Agent, COMMIT};
+
+fn with_checks(mut agent: Agent) -> Agent {
+    agent.install("passing-tests", "echo 3 passed");
+    agent.install("failing-tests", "echo 1 failed; exit 1");
+    agent
+}
+
+#[test]
+fn a_push_that_never_ran_is_not_mentioned() {
+    let agent = with_checks(Agent::ahead());
+    for command in [
+        "git push --dry-run",
+        "git push -n origin main",
+        "echo git push",
+        "false && git push",
+        "true || git push",
+        "failing-tests && git push",
+        "set -e; failing-tests; git push",
+        "failing-tests || exit 1; git push",
+        "passing-tests || git push",
+        "if failing-tests; then git push; fi",
+        "case $(uname) in Plan9) git push;; esac",
+        "git commit -m 'Nothing to commit' && git push >/dev/null 2>&1",
+        "git commit -m 'Nothing to commit' && passing-tests && git push 2>&1 | tail -1",
+    ] {
+        agent.run(command).nothing();
+        agent.start(command).without_status().finish(&agent).nothing();
+    }
+}
+
+#[test]
+fn a_rejection_after_steps_that_succeeded_is_a_mismatch() {
+    let agent = with_checks(Agent::refused());
+    for command in [
+        "passing-tests && git push",
+        "passing-tests && git push 2>&1 | tail -1",
+        "passing-tests | tail -1 && git push >/dev/null 2>&1",
+        "failing-tests; git push >/dev/null 2>&1",
+        "cd src && git push >/dev/null 2>&1",
+        "cd src; git push >/dev/null 2>&1",
+        "if passing-tests; then git push 2>&1 | tail -1; fi",
+        &format!("git add -A && {COMMIT} More && git push >/dev/null 2>&1"),
+        "git switch -q main && git push >/dev/null 2>&1",
+    ] {
+        agent.run(command).mismatch("without");
+        agent.start(command).without_status().finish(&agent).mismatch("without");
+    }
+}
+
+#[test]
+fn the_exit_status_can_show_that_the_push_ran() {
+    let agent = with_checks(Agent::refused());
+    agent.run("passing-tests && git push 2>&1 | wc -l").mismatch("without");
+    agent.run("failing-tests && git push 2>&1 | wc -l").unverified("it depends on `failing-tests`");
+}
+
+#[test]
+fn with_no_evidence_either_way_it_is_unverified() {
+    let agent = with_checks(Agent::refused());
+    for tests in ["passing-tests", "failing-tests"] {
+        agent.run(&format!("{tests} && git push >/dev/null 2>&1; echo done")).unverified("never ran or failed unseen");
+    }
+}
+
+#[test]
+fn one_push_tells_whether_the_next_was_reached() {
+    Agent::refused().run("git push && git push origin merged").mismatch("`git push`");
+    Agent::ahead().run("git push -q && git push -q origin merged").is(&["ok", "ok"]);
+    Agent::ahead().run("git push -q || git push origin merged 2>/dev/null").ok("`git push -q`");
+}
+
+#[test]
+fn a_second_try_replaces_the_first() {
+    let agent = Agent::new();
+    agent.set_up(&format!("echo 1 > ours; git add ours; {COMMIT} Ours"));
+    agent.others_push();
+    let told = agent.run("git push -q || { git pull -q --rebase && git push; }");
+    told.ok(&format!("`git push`: origin has main at {}", agent.id("HEAD")));
+}
