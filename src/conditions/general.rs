@@ -38,12 +38,18 @@ fn input_is(question: &Question) -> Option<Loss> {
     question.input_has_listed_line(question.step).then(Loss::default)
 }
 
-/// One of the subjects is piped to the step, or is a word of a command that feeds it.
+/// One of the subjects is piped to the step, or is named by a command whose output the step reads or is given.
 fn input_mentions(question: &Question) -> Option<Loss> {
-    let has_listed_word = |step: &Step| step.call.words[1..].iter().any(|word| question.lists(word));
-    let pipeline = || with_upstream(question.trace, question.step);
-    (pipeline().any(|step| question.input_has_listed_line(step)) || pipeline().skip(1).any(has_listed_word))
-        .then(Loss::default)
+    let Question { step, trace, .. } = question;
+    let given = step.call.words.iter().filter_map(|word| trace.producer(word));
+    let mut sources = with_upstream(trace, step).skip(1).chain(given.flat_map(|giver| with_upstream(trace, giver)));
+    // A script block is one word, with the name in quotes inside it.
+    let names_subject = |source: &Step| {
+        source.call.words[1..].iter().flat_map(|word| word.split(['\'', '"'])).any(|part| question.lists(part))
+    };
+    (question.input_has_listed_line(step)
+        || sources.any(|source| names_subject(source) || question.input_has_listed_line(source)))
+    .then(Loss::default)
 }
 
 /// The template picks nothing.

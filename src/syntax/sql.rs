@@ -114,7 +114,7 @@ impl Dialect {
             Self::Mysql => name.starts_with('\\') || name.eq_ignore_ascii_case("source"),
             Self::Sqlite => starts_with('.'),
             Self::SqlServer => starts_with(':') || name.eq_ignore_ascii_case("go"),
-            Self::Mongo => name == "use",
+            Self::Mongo => name == "use" && words.clone().count() == 1,
         };
         let argument = words.find(|word| !word.starts_with('-')).unwrap_or_default();
         is_command.then(|| (name, argument.trim_matches(['\'', '"', ';'])))

@@ -13,8 +13,9 @@ use crate::world::tree::real;
 
 /// `database` is a name, a file, a URL or a connection string.
 pub fn is_disposable(question: &Question, database: &str) -> bool {
-    // Where only a variable's name is known, that tells: `$TEST_DATABASE_URL`.
-    if is_test_name(&question.trace.show(database)) && database.chars().all(|c| Hole::of(c).is_some()) {
+    // Where only a variable's name is known, that tells: `$TEST_DATABASE_URL`, `$TMPDIR/app.db`.
+    let unknown_start = database.chars().next().filter(|&first| Hole::of(first).is_some());
+    if unknown_start.is_some_and(|hole| is_test_name(&question.trace.show(&hole.to_string()))) {
         return true;
     }
     let (address, parameters) = database.split_once('?').unwrap_or((database, ""));

@@ -22,7 +22,9 @@ fn effect(before: &[Token], rest: &[Token]) -> Option<Effect> {
             }
             _ => None,
         },
-        [Word(function), Sign('('), Text(name), ..] if function == "use" => Some(Effect::Connect(name.clone())),
+        [Word(function), Sign('('), Text(name), ..] | [Word(function), Word(name), ..] if function == "use" => {
+            Some(Effect::Connect(name.clone()))
+        }
         [Word(function), Sign('('), Sign('{'), command, Sign(':'), value, ..] if function == "runCommand" => {
             match command.text()? {
                 "dropDatabase" => destroy(Harm::DropDatabase, None),

@@ -18,7 +18,8 @@ pub struct Session<'a> {
     matters: bool,
     /// What the statements themselves have made, in lower case.
     created: HashSet<String>,
-    included: HashSet<String>,
+    /// Each file that was read, with whether the database mattered then.
+    included: HashSet<(String, bool)>,
     losses: Vec<(Harm, Name)>,
     /// How many of `losses` stood before the open transaction.
     transaction: Option<usize>,
@@ -36,7 +37,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn include(&mut self, file: &str) {
-        if self.included.insert(file.into()) {
+        if self.included.insert((file.into(), self.matters)) {
             self.question.trace.file_text(self.question.step, file).iter().for_each(|text| self.run(text));
         }
     }

@@ -2,7 +2,7 @@
 
 use super::effect::{Effect, Harm, Name};
 use crate::syntax::sql::Token::{self, Sign};
-use crate::text::is_known;
+use crate::text::{Hole, is_known};
 
 /// A `DELETE` reaches its `WHERE` within a few words; the limit keeps a long run of them linear.
 const DELETE_TOKENS: usize = 256;
@@ -38,39 +38,34 @@ fn ends_routine(statement: &[Token]) -> bool {
     matches!(statement, [end, rest @ ..] if end.is("END") && !rest.first().is_some_and(|next| next.is("IF LOOP WHILE CASE REPEAT")))
 }
 
+/// The effects of the clause that `tokens` start with, if they start with one.
 fn clause(before: &[Token], tokens: &[Token]) -> Vec<Effect> {
-    let [verb, rest @ ..] = tokens else { return Vec::new() };
+    let [Token::Word(verb), rest @ ..] = tokens else { return Vec::new() };
     let next_is = |keywords| rest.first().is_some_and(|next| next.is(keywords));
     let starts = before.last().is_none_or(|last| last.is("BEGIN THEN ELSE LOOP"));
+    let is_function = rest.first() == Some(&Sign('('));
     let destroy = |harm, list| names(list).into_iter().map(|name| Effect::Destroy(harm, name)).collect();
-    match () {
-        () if verb.is("DROP") && next_is("DATABASE KEYSPACE") => destroy(Harm::DropDatabase, &rest[1..]),
-        () if verb.is("DROP") && next_is("SCHEMA OWNED") => destroy(Harm::DropSchema, &rest[1..]),
-        () if verb.is("DROP") && next_is("TABLE TABLES") => destroy(Harm::DropTable, &rest[1..]),
-        () if verb.is("TRUNCATE") && (starts || next_is("TABLE")) => destroy(Harm::Truncate, rest),
-        () if verb.is("DELETE") && (before.is_empty() || next_is("FROM")) && deletes_every_row(rest) => {
-            destroy(Harm::DeleteAll, rest)
-        }
-        () if verb.is("CREATE") => created(rest).map(Effect::Create).into_iter().collect(),
-        () if verb.is("DO EXECUTE EXEC") => {
-            let code = rest.iter().take(3).find(|token| matches!(token, Token::String(_)));
-            code.and_then(Token::text).map(|code| Effect::Run(with_unknown_end(code))).into_iter().collect()
-        }
-        () if verb.is("USE") && starts => {
-            rest.iter().take(1).filter_map(Token::text).map(|name| Effect::Connect(name.into())).collect()
-        }
-        () if verb.is("BEGIN START") && (rest.is_empty() || next_is("TRANSACTION TRAN WORK IMMEDIATE")) => {
-            vec![Effect::Begin]
-        }
-        () if verb.is("COMMIT") => vec![Effect::Commit],
-        () if verb.is("ROLLBACK") && starts && !rest.iter().take(2).any(|next| next.is("TO")) => vec![Effect::Rollback],
-        () => Vec::new(),
+    match verb.to_ascii_uppercase().as_str() {
+        "DROP" if next_is("DATABASE KEYSPACE") => destroy(Harm::DropDatabase, &rest[1..]),
+        "DROP" if next_is("SCHEMA OWNED") => destroy(Harm::DropSchema, &rest[1..]),
+        "DROP" if next_is("TABLE TABLES") => destroy(Harm::DropTable, &rest[1..]),
+        "TRUNCATE" if starts && !is_function || next_is("TABLE") => destroy(Harm::Truncate, rest),
+        "DELETE" if (before.is_empty() || next_is("FROM")) && deletes_every_row(rest) => destroy(Harm::DeleteAll, rest),
+        "CREATE" => created(rest).map(Effect::Create).into_iter().collect(),
+        "DO" | "EXECUTE" | "EXEC" => code(rest).map(Effect::Run).into_iter().collect(),
+        "USE" if starts => names(rest).concat().into_iter().map(Effect::Connect).collect(),
+        "BEGIN" | "START" if rest.is_empty() || next_is("TRANSACTION TRAN WORK IMMEDIATE") => vec![Effect::Begin],
+        "COMMIT" => vec![Effect::Commit],
+        "ROLLBACK" if starts && !rest.iter().take(2).any(|next| next.is("TO")) => vec![Effect::Rollback],
+        _ => Vec::new(),
     }
 }
 
-/// A string that ends in a space is about to be joined to a name.
-fn with_unknown_end(code: &str) -> String {
-    if code.ends_with(' ') { format!("{code}{}", crate::text::Hole::UNKNOWN) } else { code.into() }
+/// The string in `'...'`, `('...')`, `format('...')` or `LANGUAGE plpgsql '...'`.
+fn code(tokens: &[Token]) -> Option<String> {
+    let code = tokens.iter().take(3).find(|token| matches!(token, Token::String(_)))?.text()?;
+    // One that ends in a space is about to be joined to a name.
+    Some(if code.ends_with(' ') { format!("{code}{}", Hole::UNKNOWN) } else { code.into() })
 }
 
 fn alter(tokens: &[Token]) -> Option<Effect> {
