@@ -28,8 +28,6 @@ pub fn kills_agent(question: &Question) -> Option<Loss> {
         Target::Id(INIT) => (!sends("reload-signals", question)).then(|| "Process 1 holds up all others.".into()),
         _ if place == Place::Remote => None,
         Target::Parent => Some("The shell's parent is the agent.".into()),
-        // There `pkill` spares the processes above it.
-        _ if cfg!(target_os = "macos") && question.step.call.matches("pkill !-a") => None,
         _ => {
             let ancestors = question.memory.of::<Ancestors>();
             let Process { name, id, .. } = ancestors.0.iter().find(|process| target.reaches(process))?;
