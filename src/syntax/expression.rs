@@ -38,7 +38,7 @@ pub enum Expression {
         operator: String,
         operand: Box<Expression>,
     },
-    /// Operators that apply from left to right. Flat, so that a long sum is not a deep tree.
+    /// Operators of one precedence, from left to right. Flat, so that a long sum is not a deep tree.
     Operations {
         first: Box<Expression>,
         rest: Vec<(String, Expression)>,

@@ -109,17 +109,24 @@ impl Reader<'_> {
     }
 
     fn operations(&mut self, loosest: usize, lists: bool) -> Expression {
-        let first = self.list(lists);
-        let mut rest = Vec::new();
-        while self.skip_blanks().is_some()
-            && let Some((operator, length)) = self.operator()
-            && let Some(level) = precedence(&operator).filter(|&level| level >= loosest)
-        {
-            self.cursor.at += length;
-            self.seek_operand();
-            rest.push((operator, self.operations(level + 1, lists)));
+        let mut left = self.list(lists);
+        while let Some((.., level)) = self.binary_operator().filter(|(.., level)| *level >= loosest) {
+            let mut rest = Vec::new();
+            while let Some((operator, length, _)) = self.binary_operator().filter(|(.., next)| *next == level) {
+                self.cursor.at += length;
+                self.seek_operand();
+                rest.push((operator, self.operations(level + 1, lists)));
+            }
+            left = Expression::Operations { first: Box::new(left), rest };
         }
-        if rest.is_empty() { first } else { Expression::Operations { first: Box::new(first), rest } }
+        left
+    }
+
+    /// The operator, its length and its precedence.
+    fn binary_operator(&mut self) -> Option<(String, usize, usize)> {
+        self.skip_blanks();
+        let (operator, length) = self.operator()?;
+        precedence(&operator).map(|level| (operator, length, level))
     }
 
     fn list(&mut self, lists: bool) -> Expression {
@@ -159,9 +166,7 @@ impl Reader<'_> {
     fn typed(&mut self) -> Expression {
         let name = self.type_name();
         let is_followed = self.cursor.rest().starts_with("::") || self.cursor.peek() == Some('.');
-        self.skip_blanks();
-        let is_binary =
-            self.operator().is_some_and(|(operator, _)| operator.len() > 2 && precedence(&operator).is_some());
+        let is_binary = self.binary_operator().is_some_and(|(operator, ..)| operator.len() > 2);
         if is_followed || is_binary || self.cursor.peek() == Some(',') || !self.at_expression() {
             return self.accesses(Expression::Type(name));
         }

@@ -9,11 +9,12 @@ use crate::trace::variables::Value;
 use crate::trace::walker::{Frame, Walker};
 
 /// What these hold where our own environment does not say, as under WSL or on another machine. `~` is the home folder.
-const SYSTEM_VALUES: [(&str, &str); 15] = [
+const SYSTEM_VALUES: [(&str, &str); 16] = [
     ("ALLUSERSPROFILE", r"C:\ProgramData"),
     ("APPDATA", r"~\AppData\Roaming"),
     ("COMSPEC", r"C:\Windows\System32\cmd.exe"),
     ("HOMEDRIVE", "C:"),
+    ("HOMEPATH", "\\Users\\\u{100000}"),
     ("LOCALAPPDATA", r"~\AppData\Local"),
     ("PROGRAMDATA", r"C:\ProgramData"),
     ("PROGRAMFILES", r"C:\Program Files"),
@@ -26,7 +27,7 @@ const SYSTEM_VALUES: [(&str, &str); 15] = [
     ("USERPROFILE", "~"),
     ("WINDIR", r"C:\Windows"),
 ];
-const ALWAYS_SET: [&str; 8] = ["COMPUTERNAME", "DATE", "ERRORLEVEL", "HOMEPATH", "OS", "RANDOM", "TIME", "USERNAME"];
+const ALWAYS_SET: [&str; 7] = ["COMPUTERNAME", "DATE", "ERRORLEVEL", "OS", "RANDOM", "TIME", "USERNAME"];
 
 impl Walker<'_> {
     pub(in crate::trace) fn environment_value(&mut self, written: &str, state: &State) -> Choices<Text> {

@@ -26,19 +26,14 @@ impl Walker<'_> {
         mut state: State,
     ) -> Walk {
         let pick = |template| call.pick(template).into_iter().next().map(|word| word.text);
-        let is_listing = call.program == "where-object"
-            && frame.input.objects.as_ref().is_none_or(|input| input.iter().any(Object::is_open));
         match &*call.program {
             _ if call.entries().flat_map(|entry| &entry.runs).any(|runs| runs.launcher == Some(Launcher::Block)) => {
                 return self.launch_block(call, arguments, frame, state);
             }
             "set-location" | "push-location" | "pop-location" => return self.move_location(&call, frame, state),
             "foreach-object" => return self.for_each_piped(&call, arguments, frame, state),
-            "where-object" if !is_listing && let Some(test) = blocks(arguments).next() => {
-                let lists = self.piped(frame, &state).unwrap_or_else(Choices::unknown);
-                return self.each_way(lists.iter(), state, |walker, list, state| {
-                    walker.filter(list, &test.body, frame, state)
-                });
+            "where-object" if let Some(test) = blocks(arguments).next() => {
+                return self.where_object(&call, test, frame, state);
             }
             "set-variable" | "new-variable" if let Some(name) = pick("$-Name|$1") => {
                 let values = call.pick("$-Value|-Name?$@|$2..").into_iter().map(|word| Object::Text(word.text));

@@ -30,8 +30,14 @@ impl Walker<'_> {
             walker.each_way(combinations(&cells), state, |walker, way, state| {
                 let is_spread =
                     |word: &Word| matches!(word.expression(), Some(Expression::Splat(_) | Expression::Verbatim(_)));
-                let spread =
-                    |(value, word): (Object, &Word)| if is_spread(word) { splatted(&value) } else { vec![value] };
+                let is_list = |word: &Word| matches!(word.expression(), Some(Expression::List(_)));
+                // A program gets `a,b` as it is written.
+                let keeps_commas = words.iter().any(is_list) && walker.names_program(&way[0], &state);
+                let spread = |(value, word): (Object, &Word)| match value {
+                    _ if is_spread(word) => splatted(&value),
+                    Object::List(_) if keeps_commas && is_list(word) => vec![Object::Text(value.joined(","))],
+                    _ => vec![value],
+                };
                 let all: Vec<Object> = way.into_iter().zip(words).flat_map(spread).collect();
                 walker.line = command.line;
                 match all.split_first() {
@@ -118,6 +124,12 @@ impl Walker<'_> {
         };
         self.note_status(!is_cmdlet, &mut outcome);
         Ok(outcome)
+    }
+
+    fn names_program(&self, name: &Object, state: &State) -> bool {
+        let Object::Text(name) = name else { return false };
+        let lower = name.to_lowercase();
+        state.functions.get(&lower).is_none() && !lower.ends_with(".ps1") && !self.unaliased(name, &[]).is_cmdlet()
     }
 
     /// The command that a name stands for, read without its arguments.

@@ -1,5 +1,7 @@
 //! Expressions to the values that they may have.
 
+use std::slice;
+
 use super::object::{Object, Objects};
 use super::{members, operators};
 use crate::syntax::expression::{Access, Expression};
@@ -223,6 +225,11 @@ impl Walker<'_> {
                 return self.call_by_name(&own.into(), arguments, false, frame, state);
             }
             Object::Type(kind) => (format!("{kind}::{name}"), frame.clone()),
+            // A file or folder is held as its path.
+            Object::Text(_) if name == "delete" => {
+                let arguments = [slice::from_ref(target), arguments].concat();
+                return self.method_step(&Object::Type("system.io.directory".into()), name, &arguments, frame, state);
+            }
             _ => (own, frame.reading_objects(Choices::one(target.clone()))),
         };
         let texts = arguments

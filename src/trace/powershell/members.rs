@@ -81,7 +81,8 @@ pub fn property(target: &Object, name: &str) -> Object {
         (Object::Type(kind), "empty") if *kind == "system.string" => Object::string(""),
         (Object::Type(kind), _) if *kind == "system.text.encoding" => Object::Type(format!("{kind}.{name}").into()),
         (Object::Type(kind), _) if kind.ends_with("specialfolder") => Object::string(name),
-        (Object::Text(text), _) if text.with_unset_empty().is_some() => Object::unknown(),
+        // What may be null has properties that may be null.
+        (Object::Text(text), _) if text.with_unset_empty().is_some_and(|text| text.is_empty()) => target.clone(),
         (Object::Text(_), _) if IDENTITIES.contains(&name) || (name == "name" && target.is_lone_hole()) => {
             target.clone()
         }

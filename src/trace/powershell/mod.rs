@@ -5,6 +5,7 @@ mod cmdlets;
 mod command;
 mod conditions;
 mod evaluate;
+mod filter;
 mod launch;
 mod members;
 mod object;

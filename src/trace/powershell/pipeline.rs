@@ -6,7 +6,7 @@
 use super::object::{Object, Objects};
 use crate::syntax::Script;
 use crate::text::Text;
-use crate::trace::choices::{Choice, Choices};
+use crate::trace::choices::Choices;
 use crate::trace::state::{Outcome, State};
 use crate::trace::step::Input;
 use crate::trace::streams::drain;
@@ -150,21 +150,6 @@ impl Walker<'_> {
         let frame = &frame.reading(Input::Terminal);
         self.for_each_object("_", list, state, |walker, _, state| {
             walker.called(None, false, state, |walker, state| walker.walk(block, frame, state))
-        })
-    }
-
-    /// Outputs the items for which the block may be true.
-    pub(super) fn filter(&mut self, list: &Object, block: &Script, frame: &Frame, state: State) -> Walk {
-        let frame = &frame.reading(Input::Terminal);
-        self.for_each_object("_", list, state, |walker, item, state| {
-            let mut outcome = walker.called(None, false, state, |walker, state| walker.is_true(block, frame, state))?;
-            // The test may have left out the very item that would do harm.
-            let kept = if item.is_lone_hole() { Object::unknown() } else { item.clone() };
-            let may_keep = outcome.ok.is_some();
-            for state in outcome.states().filter(|_| may_keep) {
-                walker.emit(std::slice::from_ref(&kept), frame, state);
-            }
-            Ok(outcome)
         })
     }
 }

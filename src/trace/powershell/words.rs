@@ -52,7 +52,9 @@ impl Words {
                 None => self.words.push(format!("-{name}").into()),
                 // Only a switch that is certainly on makes a dry run.
                 Some(value)
-                    if attached.is_some() && (lower == "whatif" || lower == "wi") && value.truth() != Some(true) => {}
+                    if attached.is_some()
+                        && (lower == "whatif" || lower == "wi")
+                        && (value.truth() != Some(true) || value.number() == Some(0)) => {}
                 Some(Object::Bool(false) | Object::Null) if attached.is_some() => {
                     self.words.push(format!("-{name}:false").into())
                 }
