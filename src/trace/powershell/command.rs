@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use super::conditions::note_status;
 use super::object::Object;
 use super::words::{Words, splatted};
 use crate::programs::Invocation;
 use crate::schema::Launcher;
-use crate::syntax::expression::Expression;
+use crate::syntax::expression::{Block, Expression};
 use crate::syntax::{Command, Word, cmd};
 use crate::text::{Arg, Text};
 use crate::trace::choices::{Choice, Choices, combinations};
@@ -122,7 +123,7 @@ impl Walker<'_> {
                 if bare.entries().next().is_none() { self.may_run_blocks(arguments, frame, state)? } else { state };
             self.run_program(words.words, frame, state)?
         };
-        self.note_status(!is_cmdlet, &mut outcome);
+        note_status(!is_cmdlet, &mut outcome);
         Ok(outcome)
     }
 
@@ -145,7 +146,7 @@ impl Walker<'_> {
         if written.entries().next().is_some() && arguments.iter().any(is_foreign) { written } else { cmdlet }
     }
 
-    fn run_cmdlet(&mut self, mut words: Vec<Arg>, arguments: &[Object], frame: &Frame, state: State) -> Walk {
+    fn run_cmdlet(&mut self, mut words: Vec<Arg>, arguments: &[Object], frame: &Frame, mut state: State) -> Walk {
         let mut preference =
             |name| self.powershell_variable(name, frame, &state).only().cloned().unwrap_or_else(Object::unknown);
         let (is_dry, on_error) =
@@ -162,7 +163,10 @@ impl Walker<'_> {
             call = self.programs.read(words.clone());
         }
         let stops = call.value("-ErrorAction").map_or(&on_error, |action| &action.text).eq_ignore_ascii_case("stop");
-        let mut outcome = self.cmdlet(Rc::new(call), arguments, frame, state)?;
+        for filled in call.pick("$-OutVariable $-ErrorVariable $-PipelineVariable $-Variable") {
+self.set_powershell_variable(filled.trim_start_matches('+'), Choices::unknown(), &mut state);
+}
+let mut outcome = self.cmdlet(Rc::new(call), arguments, frame, state)?;
         if stops
             && outcome.ok.is_some()
             && let Some(failed) = outcome.failed.take()
@@ -183,7 +187,7 @@ impl Walker<'_> {
 }
 
 /// The script blocks among a command's arguments.
-pub fn blocks(arguments: &[Object]) -> impl Iterator<Item = &crate::syntax::expression::Block> {
+pub fn blocks(arguments: &[Object]) -> impl Iterator<Item = &Block> {
     let values = arguments
         .iter()
         .map(|argument| if let Object::Parameter(_, Some(value)) = argument { value } else { argument });

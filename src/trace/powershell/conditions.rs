@@ -4,15 +4,9 @@ use super::object::Object;
 use crate::syntax::expression::{Access, Expression};
 use crate::syntax::{Command, Script};
 use crate::trace::builtins::assume_absent;
-use crate::trace::choices::Choices;
 use crate::trace::state::{Outcome, State};
 use crate::trace::step::StepId;
-use crate::trace::variables::Value;
 use crate::trace::walker::{Frame, Walk, Walker};
-
-/// The hidden variables that hold the steps of which `$?` and `$LASTEXITCODE` tell.
-const LAST_COMMAND: &str = "last command";
-const LAST_PROGRAM: &str = "last program";
 
 fn is_variable(expression: &Expression, name: &str) -> bool {
     matches!(expression, Expression::Variable(written) if written.eq_ignore_ascii_case(name))
@@ -65,8 +59,8 @@ impl Walker<'_> {
             {
                 return self.connected(first, rest, frame, state);
             }
-            _ if is_variable(expression, "?") => return Ok(self.by_status(LAST_COMMAND, state)),
-            _ if is_variable(expression, "LASTEXITCODE") => return Ok(self.by_status(LAST_PROGRAM, state).negated()),
+            _ if is_variable(expression, "?") => return Ok(by_status(state.last_command, state)),
+            _ if is_variable(expression, "LASTEXITCODE") => return Ok(by_status(state.last_program, state).negated()),
             _ => {}
         }
         let equality = equality(expression);
@@ -74,7 +68,7 @@ impl Walker<'_> {
             && zero == "0"
             && is_variable(left, "LASTEXITCODE")
         {
-            return Ok(negated_if(negated, self.by_status(LAST_PROGRAM, state)));
+            return Ok(negated_if(negated, by_status(state.last_program, state)));
         }
         // The variable that is tested, and whether the test is true when it is empty.
         let (tested, when_empty) = match equality {
@@ -101,25 +95,19 @@ impl Walker<'_> {
         }
         Ok(outcome)
     }
+}
 
-    /// Remembers the step that has just ended, for a later test of its status.
-    pub(super) fn note_status(&mut self, is_program: bool, outcome: &mut Outcome) {
-        let last =
-            outcome.ok.as_ref().and_then(|state| state.after).map_or(Object::Null, |id| Object::Number(id as i64));
-        let last = Choices::one(Value::Object(last));
-        for name in [Some(LAST_COMMAND), is_program.then_some(LAST_PROGRAM)].into_iter().flatten() {
-            outcome.states().for_each(|state| self.assign(name, last.clone(), state));
-        }
-    }
+/// Remembers what has succeeded if the command that has just ended has, for a later test of its status.
+pub fn note_status(is_program: bool, outcome: &mut Outcome) {
+let last = outcome.ok.as_ref().and_then(|state| state.after);
+for state in outcome.states() {
+state.last_command = last;
+state.last_program = if is_program { last } else { state.last_program };
+}
+}
 
-    fn by_status(&self, name: &str, state: State) -> Outcome {
-        let last = match state.variables.get(name).and_then(|variable| variable.values.only()) {
-            Some(Value::Object(Object::Number(id))) => usize::try_from(*id).ok(),
-            _ => None,
-        };
-        let ok = State { after: last.max(state.after), ..state.clone() };
-        Outcome { ok: Some(ok), failed: Some(state) }
-    }
+fn by_status(last: Option<StepId>, state: State) -> Outcome {
+Outcome { ok: Some(State { after: last.max(state.after), ..state.clone() }), failed: Some(state) }
 }
 
 fn by_truth(values: &[Object], state: State) -> Outcome {

@@ -56,7 +56,11 @@ impl Walker<'_> {
                 self.value_of(body, frame, state)?.map(|output| Object::list(output.items().iter().cloned()))
             }
             Expression::Type(name) => one(Object::Type(members::full_type_name(name))),
-            Expression::Cast { name, operand } => {
+            Expression::Cast { name, operand } if name == "ref" => {
+self.store(operand, "", Objects::unknown(), frame, state)?;
+Objects::unknown()
+}
+Expression::Cast { name, operand } => {
                 self.objects(operand, frame, state)?.map(|value| members::cast(name, value))
             }
             Expression::Unary { operator, operand } if matches!(&**operator, "++" | "--") => {

@@ -35,14 +35,7 @@ impl Walker<'_> {
                 Ok(Outcome::either(state))
             }
             Statement::Assign { target, operator, value } => {
-                let values = self.value_of(value, frame, &mut state)?;
-                // In `$a = $b = 1` the inner assignment outputs nothing, but has a value.
-                let inner = if let Script::Statement(inner) = value { Some(&**inner) } else { None };
-                let values = if let Some(Statement::Assign { target, .. }) = inner {
-                    self.objects(target, frame, &mut state)?
-                } else {
-                    values
-                };
+let values = self.value_of(value, frame, &mut state)?;
                 self.store(target, operator, values, frame, &mut state)?;
                 Ok(Outcome::either(state))
             }

@@ -10,6 +10,9 @@ use crate::programs::wildcard_matches;
 use crate::text::Text;
 use crate::trace::choices::Choice;
 
+/// A pattern that compiles to more than this is not worked out.
+const REGEX_BYTES: usize = 16 << 10;
+
 pub fn unary(operator: &str, operand: &Object) -> Object {
     let result = match operator {
         "-not" | "!" => operand.truth().map(|truth| Object::Bool(!truth)),
@@ -173,7 +176,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn regex(&self, pattern: &Object) -> Option<Regex> {
-        RegexBuilder::new(&pattern.known_text()?).case_insensitive(self.ignores_case).build().ok()
+        RegexBuilder::new(&pattern.known_text()?).case_insensitive(self.ignores_case).size_limit(REGEX_BYTES).build().ok()
     }
 
     fn split(&self, left: &Object, right: &Object) -> Option<Object> {

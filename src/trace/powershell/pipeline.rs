@@ -5,6 +5,7 @@
 
 use super::object::{Object, Objects};
 use crate::syntax::Script;
+use crate::syntax::expression::{Expression, Statement};
 use crate::text::Text;
 use crate::trace::choices::Choices;
 use crate::trace::state::{Outcome, State};
@@ -105,7 +106,11 @@ impl Walker<'_> {
             return self.objects(expression, frame, state);
         }
         let output = self.output_of(frame, state, |walker, frame, state| walker.walk(script, frame, state))?;
-        Ok(output.map(|output| self.filled(output).unwrapped()))
+        // In `$a = $b = 1` and `if ($b = 1)`, the assignment outputs nothing but has a value.
+if let Script::Statement(statement) = script && let Statement::Assign { target, .. } = &**statement {
+return Ok(match target { Expression::Variable(name) => self.powershell_variable(name, frame, state), _ => Choices::unknown() });
+}
+Ok(output.map(|output| self.filled(output).unwrapped()))
     }
 
     pub(in crate::trace) fn object_pipeline(&mut self, stages: &[Script], frame: &Frame, mut state: State) -> Walk {
