@@ -66,8 +66,10 @@ impl Windows {
     fn judges(&self, cases: &[Value]) {
         let line = |case: &Value| format!("{}\n", json!({ "command": case["command"], "shell": case["shell"] }));
         let input: String = cases.iter().map(line).collect();
-        let output = output_with_input(&mut self.shellwarden(&["check", "--batch", "--cwd", PROJECT]), input.as_bytes());
-        let verdicts: Vec<Value> = String::from_utf8_lossy(&output.stdout).lines().map(|line| line.parse().unwrap()).collect();
+        let output =
+            output_with_input(&mut self.shellwarden(&["check", "--batch", "--cwd", PROJECT]), input.as_bytes());
+        let verdicts: Vec<Value> =
+            String::from_utf8_lossy(&output.stdout).lines().map(|line| line.parse().unwrap()).collect();
         assert_eq!(verdicts.len(), cases.len(), "{}", String::from_utf8_lossy(&output.stderr));
         let wrong: Vec<String> = (cases.iter().zip(&verdicts))
             .filter(|(case, verdict)| case["guard"] != verdict["findings"][0]["guard"])

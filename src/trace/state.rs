@@ -17,9 +17,9 @@ pub struct State {
     pub overlay: Overlay,
     pub after: Option<StepId>,
     pub after_failure: Option<StepId>,
-/// What has succeeded if PowerShell's `$?` is true, and if its `$LASTEXITCODE` is 0.
-pub last_command: Option<StepId>,
-pub last_program: Option<StepId>,
+    /// What has succeeded if PowerShell's `$?` is true, and if its `$LASTEXITCODE` is 0.
+    pub last_command: Option<StepId>,
+    pub last_program: Option<StepId>,
 }
 
 /// What `set` has certainly switched on.
@@ -48,8 +48,8 @@ impl State {
             overlay: Overlay::default(),
             after: None,
             after_failure: None,
-last_command: None,
-last_program: None,
+            last_command: None,
+            last_program: None,
         }
     }
 
@@ -86,8 +86,8 @@ last_program: None,
             *if self.after == Some(later) { &mut self.after } else { &mut theirs } = steps[later].after;
         }
         self.after_failure = self.after_failure.filter(|_| self.after_failure == other.after_failure);
-self.last_command.take_if(|id| Some(*id) != other.last_command);
-self.last_program.take_if(|id| Some(*id) != other.last_program);
+        self.last_command.take_if(|id| Some(*id) != other.last_command);
+        self.last_program.take_if(|id| Some(*id) != other.last_program);
         self
     }
 }

@@ -97,6 +97,13 @@ impl Site {
         labels
     }
 
+    /// The path, ready to be joined to `folder`. To Windows' own shells, `\x` lies on the folder's drive.
+    pub(super) fn seen_from(&self, folder: &str, path: &str) -> String {
+        let path = self.slashed(path);
+        let is_rooted = self.language.uses_backslashes() && path.starts_with('/') && !path.starts_with("//");
+        if is_rooted && paths::has_drive(folder) { format!("{}{path}", &folder[..2]) } else { path.into() }
+    }
+
     /// A path in the form of [`paths`], whichever slash this site's language uses.
     pub fn slashed<'a>(&self, path: &'a str) -> std::borrow::Cow<'a, str> {
         if self.language.uses_backslashes() { path.replace('\\', "/").into() } else { path.into() }
@@ -111,17 +118,18 @@ impl Step {
 
     /// Where a word leads from the step's folder, with `..` and a last `/` left as written.
     pub fn path_as_written(&self, word: &str) -> String {
-        paths::join(&self.folder, &self.site.slashed(word))
+        paths::join(&self.folder, &self.site.seen_from(&self.folder, word))
     }
 
     /// Where a word leads from the step's folder, worked out from the text alone.
     pub fn path(&self, word: &str) -> String {
-        paths::resolve(&self.folder, &self.site.slashed(word))
+        paths::resolve(&self.folder, &self.site.seen_from(&self.folder, word))
     }
 
     /// The absolute paths that a glob matches now; `None` if the word is no glob or they cannot be seen.
     pub fn glob_matches(&self, word: &Arg) -> Option<impl Iterator<Item = String> + use<>> {
-        let pattern = paths::join(&glob::Pattern::escape(&self.folder), &self.site.slashed(word.glob.as_ref()?));
+        let pattern =
+            paths::join(&glob::Pattern::escape(&self.folder), &self.site.seen_from(&self.folder, word.glob.as_ref()?));
         (self.site.machine.is_here() && files::on_disk(&pattern).is_some()).then(|| files::matching(&pattern))
     }
 

@@ -122,7 +122,7 @@ pub(super) fn file_input(word: &str, frame: &Frame, state: &State) -> Input {
 
 /// Where a word leads from the state's folder.
 pub(super) fn resolved(word: &str, frame: &Frame, state: &State) -> String {
-    paths::resolve(state.folder(), &frame.site.slashed(word))
+    paths::resolve(state.folder(), &frame.site.seen_from(state.folder(), word))
 }
 
 /// Whether writing there changes no file.

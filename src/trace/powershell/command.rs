@@ -164,9 +164,9 @@ impl Walker<'_> {
         }
         let stops = call.value("-ErrorAction").map_or(&on_error, |action| &action.text).eq_ignore_ascii_case("stop");
         for filled in call.pick("$-OutVariable $-ErrorVariable $-PipelineVariable $-Variable") {
-self.set_powershell_variable(filled.trim_start_matches('+'), Choices::unknown(), &mut state);
-}
-let mut outcome = self.cmdlet(Rc::new(call), arguments, frame, state)?;
+            self.set_powershell_variable(filled.trim_start_matches('+'), Choices::unknown(), &mut state);
+        }
+        let mut outcome = self.cmdlet(Rc::new(call), arguments, frame, state)?;
         if stops
             && outcome.ok.is_some()
             && let Some(failed) = outcome.failed.take()

@@ -99,15 +99,15 @@ impl Walker<'_> {
 
 /// Remembers what has succeeded if the command that has just ended has, for a later test of its status.
 pub fn note_status(is_program: bool, outcome: &mut Outcome) {
-let last = outcome.ok.as_ref().and_then(|state| state.after);
-for state in outcome.states() {
-state.last_command = last;
-state.last_program = if is_program { last } else { state.last_program };
-}
+    let last = outcome.ok.as_ref().and_then(|state| state.after);
+    for state in outcome.states() {
+        state.last_command = last;
+        state.last_program = if is_program { last } else { state.last_program };
+    }
 }
 
 fn by_status(last: Option<StepId>, state: State) -> Outcome {
-Outcome { ok: Some(State { after: last.max(state.after), ..state.clone() }), failed: Some(state) }
+    Outcome { ok: Some(State { after: last.max(state.after), ..state.clone() }), failed: Some(state) }
 }
 
 fn by_truth(values: &[Object], state: State) -> Outcome {

@@ -57,10 +57,10 @@ impl Walker<'_> {
             }
             Expression::Type(name) => one(Object::Type(members::full_type_name(name))),
             Expression::Cast { name, operand } if name == "ref" => {
-self.store(operand, "", Objects::unknown(), frame, state)?;
-Objects::unknown()
-}
-Expression::Cast { name, operand } => {
+                self.store(operand, "", Objects::unknown(), frame, state)?;
+                Objects::unknown()
+            }
+            Expression::Cast { name, operand } => {
                 self.objects(operand, frame, state)?.map(|value| members::cast(name, value))
             }
             Expression::Unary { operator, operand } if matches!(&**operator, "++" | "--") => {

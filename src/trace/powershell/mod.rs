@@ -35,7 +35,7 @@ impl Walker<'_> {
                 Ok(Outcome::either(state))
             }
             Statement::Assign { target, operator, value } => {
-let values = self.value_of(value, frame, &mut state)?;
+                let values = self.value_of(value, frame, &mut state)?;
                 self.store(target, operator, values, frame, &mut state)?;
                 Ok(Outcome::either(state))
             }

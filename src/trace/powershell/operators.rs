@@ -176,7 +176,11 @@ impl<'a> Comparison<'a> {
     }
 
     fn regex(&self, pattern: &Object) -> Option<Regex> {
-        RegexBuilder::new(&pattern.known_text()?).case_insensitive(self.ignores_case).size_limit(REGEX_BYTES).build().ok()
+        RegexBuilder::new(&pattern.known_text()?)
+            .case_insensitive(self.ignores_case)
+            .size_limit(REGEX_BYTES)
+            .build()
+            .ok()
     }
 
     fn split(&self, left: &Object, right: &Object) -> Option<Object> {

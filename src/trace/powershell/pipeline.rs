@@ -107,10 +107,15 @@ impl Walker<'_> {
         }
         let output = self.output_of(frame, state, |walker, frame, state| walker.walk(script, frame, state))?;
         // In `$a = $b = 1` and `if ($b = 1)`, the assignment outputs nothing but has a value.
-if let Script::Statement(statement) = script && let Statement::Assign { target, .. } = &**statement {
-return Ok(match target { Expression::Variable(name) => self.powershell_variable(name, frame, state), _ => Choices::unknown() });
-}
-Ok(output.map(|output| self.filled(output).unwrapped()))
+        if let Script::Statement(statement) = script
+            && let Statement::Assign { target, .. } = &**statement
+        {
+            return Ok(match target {
+                Expression::Variable(name) => self.powershell_variable(name, frame, state),
+                _ => Choices::unknown(),
+            });
+        }
+        Ok(output.map(|output| self.filled(output).unwrapped()))
     }
 
     pub(in crate::trace) fn object_pipeline(&mut self, stages: &[Script], frame: &Frame, mut state: State) -> Walk {

@@ -129,13 +129,13 @@ impl Walker<'_> {
         state: &mut State,
     ) -> Walk<()> {
         match target {
-Expression::Variable(name) => {
-if !operator.is_empty() {
-let old = self.powershell_variable(name, frame, state);
-values = self.operate(&old, operator, &values);
-}
-self.set_powershell_variable(name, values, state);
-}
+            Expression::Variable(name) => {
+                if !operator.is_empty() {
+                    let old = self.powershell_variable(name, frame, state);
+                    values = self.operate(&old, operator, &values);
+                }
+                self.set_powershell_variable(name, values, state);
+            }
             Expression::Cast { name, operand } => {
                 self.store(operand, operator, values.map(|value| members::cast(name, value)), frame, state)?
             }
@@ -152,28 +152,37 @@ self.set_powershell_variable(name, values, state);
                 }
             }
             Expression::Access { target: holder, path } if let Expression::Variable(name) = &**holder => {
-let keys = match &path[..] {
-[Access::Index(key) | Access::Property(key)] => self.objects(key, frame, state)?,
-_ => self.objects(target, frame, state).map(|_| Choices::unknown())?,
-};
-self.store_member(name, operator, keys, values, frame, state);
-}
-_ => _ = self.objects(target, frame, state)?,
+                let keys = match &path[..] {
+                    [Access::Index(key) | Access::Property(key)] => self.objects(key, frame, state)?,
+                    _ => self.objects(target, frame, state).map(|_| Choices::unknown())?,
+                };
+                self.store_member(name, operator, keys, values, frame, state);
+            }
+            _ => _ = self.objects(target, frame, state)?,
         }
         Ok(())
     }
 
-/// `$name.key = values`. A list's item is not replaced, but the list may then hold the new value too.
-fn store_member(&mut self, name: &str, operator: &str, keys: Objects, values: Objects, frame: &Frame, state: &mut State) {
-let holders = self.powershell_variable(name, frame, state);
-let old = combinations(&[holders.clone(), keys.clone()]).iter().map(|way| members::index(&way[0], &way[1])).collect();
-let values = if operator.is_empty() { values } else { self.operate(&old, operator, &values) };
-let changed = |way: &Vec<Object>| match &way[0] {
-Object::List(items) => Object::list(items.iter().cloned().chain([way[2].clone(), Object::unknown()])),
-other => other.with_entry(&way[1].text(), way[2].clone()),
-};
-self.set_powershell_variable(name, combinations(&[holders, keys, values]).iter().map(changed).collect(), state);
-}
+    /// `$name.key = values`. A list's item is not replaced, but the list may then hold the new value too.
+    fn store_member(
+        &mut self,
+        name: &str,
+        operator: &str,
+        keys: Objects,
+        values: Objects,
+        frame: &Frame,
+        state: &mut State,
+    ) {
+        let holders = self.powershell_variable(name, frame, state);
+        let old =
+            combinations(&[holders.clone(), keys.clone()]).iter().map(|way| members::index(&way[0], &way[1])).collect();
+        let values = if operator.is_empty() { values } else { self.operate(&old, operator, &values) };
+        let changed = |way: &Vec<Object>| match &way[0] {
+            Object::List(items) => Object::list(items.iter().cloned().chain([way[2].clone(), Object::unknown()])),
+            other => other.with_entry(&way[1].text(), way[2].clone()),
+        };
+        self.set_powershell_variable(name, combinations(&[holders, keys, values]).iter().map(changed).collect(), state);
+    }
 
     /// Notes that a test has found a variable not to be empty.
     pub(super) fn assume_set(&mut self, tested: &Expression, frame: &Frame, state: &mut State) {
