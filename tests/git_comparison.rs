@@ -196,13 +196,25 @@ impl Sandbox {
         self.0.set_up(&format!("set +e\n{HELPERS}{CONTENTS}{script}\ntrue"))
     }
 
+    /// Whether the command passes once the advice of its blocks is taken. Edits, commits and submodules each have their own.
+    fn has_way(&self, first: &str, command: &str) -> bool {
+        let mut first = first.to_owned();
+        (0..4).any(|_| {
+            let verdict = self.0.check(&format!("{first} && {command}"));
+            let advice = verdict.decisive().and_then(|finding| finding.instead.split('`').nth(1)?.rsplit_once(" && "));
+            first.extend(advice.map(|(saving, _)| format!(" && {saving}")));
+            !verdict.blocks()
+        })
+    }
+
     /// Runs `first`, then `command`, and puts everything back. `None` if `first` fails.
     fn try_out(&self, first: &str, command: &str) -> Option<Effect> {
         let printed = self.run(&format!(
-            "if ({first}) >&2; then (contents); echo =; {MARKERS}; ({command}) >&2 || echo refused; contents reflogs; fi
+            "markers=$({MARKERS})
+            if ({first}) >&2; then (contents); echo = $markers; {MARKERS}; ({command}) >&2 || echo refused; contents reflogs; fi
             cd; rm -rf project tree; cp -a .start/. ."
         ));
-        let (before, after) = printed.split_once("=\n")?;
+        let (before, after) = printed.split_once('=')?;
         Some(match before.lines().all(|blob| after.contains(blob)) {
             false => Effect::Loses,
             true if after.contains("refused") => Effect::Refused,
@@ -229,7 +241,8 @@ struct Trial {
 
 fn trials(seed: u64) -> Vec<Trial> {
     let mut rng = Rng::with_seed(seed);
-    let sandbox = Sandbox::new(&state(&mut rng));
+    let state = state(&mut rng);
+    let sandbox = Sandbox::new(&state);
     let trial = |_| {
         let first = if rng.u8(..3) == 0 { fill(rng.choice(FIRST_STEPS).unwrap(), &mut rng) } else { "true".into() };
         let command = fill(rng.choice(COMMANDS).unwrap(), &mut rng);
@@ -237,11 +250,10 @@ fn trials(seed: u64) -> Vec<Trial> {
             return None;
         }
         let verdict = sandbox.0.check(&format!("{first} && {command}"));
-        let way = verdict.decisive().and_then(|finding| finding.instead.split('`').nth(1));
         Some(Trial {
             is_blocked: verdict.blocks(),
-            has_way: way.is_none_or(|way| !sandbox.0.check(&format!("{first} && {way}")).blocks()),
-            report: format!("seed {seed}: {first} && {command}\n    {:?}", verdict.message()),
+            has_way: !verdict.blocks() || sandbox.has_way(&first, &command),
+            report: format!("seed {seed}: {first} && {command}\n{:?}\nafter: {state}\n", verdict.message()),
             effect: sandbox.try_out(&first, &command)?,
         })
     };

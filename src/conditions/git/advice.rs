@@ -5,9 +5,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::scene::Scene;
 use super::work::{Content, Piece, Spot, Work};
-use crate::conditions::Loss;
-use crate::schema::Language;
+use crate::conditions::{Loss, Question};
 use crate::text::Arg;
+use crate::trace::Input;
 use crate::trace::git::subcommand_at;
 use crate::world::git::{Listing, Seen};
 use crate::world::paths;
@@ -32,8 +32,9 @@ impl Scene<'_> {
     /// A loss that these commands prevent when they come first.
     pub fn loss(&self, what: String, commands: &[String]) -> Loss {
         let (step, first) = (self.question.step, commands.join(" && "));
-        let instead = if step.call.words.iter().all(|word| word.is_known()) {
-            format!("Keep a copy first: `{first} && {}`", self.question.trace.show_step(step))
+        let stands_alone = step.writer.is_none() && step.input == Input::Terminal;
+        let instead = if stands_alone && step.call.words.iter().all(|word| word.is_known()) {
+            format!("Keep a copy first: `{first} && {}`", command_line(&step.call.words, self.question))
         } else {
             format!("Keep a copy first, by putting this before the command: `{first} &&`")
         };
@@ -100,7 +101,7 @@ impl Scene<'_> {
         if self.target_of(step).is_some_and(|own| own.shares_files_with(&self.target))
             && call.words.iter().all(|it| it.is_known())
         {
-            return Ok(self.question.trace.show_words(&call.words[..subcommand_at(call)]));
+            return Ok(command_line(&call.words[..subcommand_at(call)], self.question));
         }
         Ok(format!("git -C {}", self.quoted([&self.shown_path("")?])))
     }
@@ -113,16 +114,26 @@ impl Scene<'_> {
     }
 
     pub fn quoted<'a>(&self, words: impl IntoIterator<Item = &'a String>) -> String {
-        let quote = |word: &String| match shlex::try_quote(word) {
-            Ok(quoted) if self.is_bash() => quoted.into_owned(),
-            _ => self.question.trace.show_words(&[Arg::from(word.as_str())]),
-        };
-        words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+        command_line(&words.into_iter().map(|word| word.as_str().into()).collect::<Vec<_>>(), self.question)
     }
 
     fn is_bash(&self) -> bool {
-        !matches!(self.question.step.site.language, Language::Powershell | Language::Cmd)
+        !self.question.step.site.language.uses_backslashes()
     }
+}
+
+/// Words as a command that bash and PowerShell read back as the same words. Only a glob stays open to the shell.
+pub fn command_line(words: &[Arg], question: &Question) -> String {
+    let is_plain = |word: &str| {
+        let is_safe = |character: char| character.is_alphanumeric() || "-_./:=+%^~".contains(character);
+        word.chars().all(is_safe) && !word.is_empty() && !word.starts_with('~')
+    };
+    let apostrophe = if question.step.site.language.uses_backslashes() { "''" } else { r"'\''" };
+    let quote = |word: &Arg| match is_plain(word) || word.glob.is_some() || !word.is_known() {
+        true => word.to_string(),
+        false => format!("'{}'", word.replace('\'', apostrophe)),
+    };
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
 }
 
 pub fn short(id: &str) -> &str {

@@ -1,6 +1,7 @@
 //! Commands that replace working files or the index: reset, checkout, switch, restore, rm and `--abort`.
 
 use std::fs;
+use std::path::Path;
 
 use super::pathspec::{Cover, Pathspec};
 use super::scene::Scene;
@@ -10,6 +11,7 @@ use crate::conditions::Loss;
 use crate::text::Arg;
 use crate::trace::Input;
 use crate::world::git::{Listing, Repository, Seen};
+use crate::world::paths;
 
 const WORKING_FILES: &[Spot] = &[Spot::Conflicted, Spot::Unstaged];
 const INDEX: &[Spot] = &[Spot::Conflicted, Spot::Staged, Spot::IndexOnly];
@@ -80,6 +82,7 @@ impl Discard {
                 Self { overlays: call.has("--overlay"), ..Self::at(scene, &operands, spots, source)? }
             }
             "rm" => Self::at(scene, &operands, TRACKED, None)?,
+            "mv" => Self::at(scene, &moved_over(scene), TRACKED, None)?,
             "checkout-index" if call.has("--all") => Self::at(scene, &[".".into()], WORKING_FILES, None)?,
             "checkout-index" => Self::at(scene, &operands, WORKING_FILES, None)?,
             "rebase" => is_under_way(scene).then(|| whole(TRACKED, None))?,
@@ -151,6 +154,15 @@ impl Discard {
         };
         Ok(written.iter().filter(|path| self.paths.touches(path)).filter_map(obstacle).collect())
     }
+}
+
+/// The files that `git mv` writes.
+fn moved_over(scene: &Scene) -> Vec<Arg> {
+    let (call, Some(destination)) = (scene.call(), scene.call().operands().next_back()) else { return Vec::new() };
+    if !Path::new(&paths::resolve(&scene.target.address.folder, destination)).is_dir() {
+        return vec![destination.clone()];
+    }
+    call.pick("$init").iter().map(|source| paths::join(destination, paths::file_name(source)).into()).collect()
 }
 
 /// An operation that the command itself starts refuses to start over edits that its `--abort` would discard.

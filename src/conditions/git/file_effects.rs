@@ -1,7 +1,11 @@
 //! What earlier steps do to the working files, the index and the stash.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use super::pathspec::Pathspec;
-use super::scene::{Earlier, Scene};
+use super::scene::Scene;
 use super::target::Target;
 use super::words::{RevisionAndPaths, stash_depth};
 use crate::programs::Invocation;
@@ -45,23 +49,46 @@ pub enum Part {
     UpTo(Listing),
 }
 
+pub struct Earlier {
+    pub effect: Rc<FileEffect>,
+    /// Otherwise the step may have failed, or never have run.
+    pub is_certain: bool,
+}
+
+/// For each work tree, the effects of the steps that have been read so far.
+#[derive(Default)]
+struct Known(RefCell<HashMap<String, EffectsByStep>>);
+type EffectsByStep = HashMap<StepId, Vec<Rc<FileEffect>>>;
+
 pub const IGNORE_FILE: &str = ".gitignore";
 const NO_PATCH: &str = "--stat|--numstat|--shortstat|--name-only|--name-status|--summary|--quiet|--check|--no-index";
 
 impl Scene<'_> {
-    pub fn file_effects(&self) -> Vec<Earlier<FileEffect>> {
+    pub fn file_effects(&self) -> Vec<Earlier> {
+        let known = self.question.memory.of::<Known>();
+        let mut known = known.0.borrow_mut();
+        let place = self.repository().map_or(&self.target.address.folder, |repository| &repository.git_dir);
+        let by_step = known.entry(place.clone()).or_default();
         let mut found = Vec::new();
         for step in self.steps_before() {
-            let effects = match self.target_of(step) {
-                Some(target) if target.shares_files_with(&self.target) => of_git(step, &target, self.question.trace),
-                // All worktrees share one stack of stashes.
-                Some(_) => dropped(&step.call).into_iter().collect(),
-                None => self.effects_of_other(step),
-            };
-            let is_certain = self.has_succeeded(step);
-            found.extend(effects.into_iter().map(|effect| Earlier { effect, is_certain }));
+            let effects =
+                by_step.entry(step.id).or_insert_with(|| self.effects_of(step).into_iter().map(Rc::new).collect());
+            found.extend(
+                effects
+                    .iter()
+                    .map(|effect| Earlier { effect: Rc::clone(effect), is_certain: self.has_succeeded(step) }),
+            );
         }
         found
+    }
+
+    fn effects_of(&self, step: &Step) -> Vec<FileEffect> {
+        match self.target_of(step) {
+            Some(target) if target.shares_files_with(&self.target) => of_git(step, &target, self.question.trace),
+            // All worktrees share one stack of stashes.
+            Some(_) => dropped(&step.call).into_iter().collect(),
+            None => self.effects_of_other(step),
+        }
     }
 
     fn effects_of_other(&self, step: &Step) -> Vec<FileEffect> {
@@ -87,14 +114,8 @@ impl Scene<'_> {
             return None;
         }
         let target = self.target_of(writer).filter(|target| target.shares_files_with(&self.target))?;
-        let RevisionAndPaths { revision, paths } = RevisionAndPaths::of(writer, &target, self.question.trace);
-        let part = match revision {
-            _ if call.holds("--cached|--staged") => Part::Staged,
-            Some(range) if range.contains("..") => return None,
-            Some(_) => Part::UpTo(Listing::Tracked),
-            None => Part::Unstaged,
-        };
-        Some(FileEffect::Copy { paths: or_everything(&paths, writer, &target), part, to: self.target.relative(file) })
+        let (paths, part) = compared(writer, &target, self.question.trace)?;
+        Some(FileEffect::Copy { paths, part, to: self.target.relative(file) })
     }
 
     /// `cp`, `mv` and their like.
@@ -122,6 +143,10 @@ fn of_git(step: &Step, target: &Target, trace: &Trace) -> Vec<FileEffect> {
     match call.subcommands().next().map_or("", |name| name) {
         "update-ref" | "branch" | "tag" | "stash" if operands.iter().any(is_snapshot) => {
             vec![Copy { paths: Pathspec::everything(), part: Part::UpTo(Listing::Tracked), to: None }]
+        }
+        // These succeed only if there is nothing to keep.
+        "diff" | "diff-index" | "diff-files" if call.holds("--quiet|--exit-code") => {
+            compared(step, target, trace).map(|(paths, part)| Copy { paths, part, to: None }).into_iter().collect()
         }
         "add" | "stage" | "commit" | "stash" if call.holds("--patch|--interactive|--intent-to-add") => Vec::new(),
         "add" | "stage" if !operands.is_empty() || call.holds("--all|--update") => {
@@ -155,6 +180,19 @@ fn of_git(step: &Step, target: &Target, trace: &Trace) -> Vec<FileEffect> {
         }
         _ => call.holds("--abort|--skip").then_some(Overwrite).into_iter().collect(),
     }
+}
+
+/// The uncommitted changes that a diff shows.
+fn compared(step: &Step, target: &Target, trace: &Trace) -> Option<(Pathspec, Part)> {
+    let RevisionAndPaths { revision, paths } = RevisionAndPaths::of(step, target, trace);
+    let has_two_commits = step.call.operands_before_dashes().is_some_and(|count| count > 1);
+    let part = match revision {
+        _ if step.call.holds("--cached|--staged") => Part::Staged,
+        Some(revision) if revision.contains("..") || has_two_commits => return None,
+        Some(_) => Part::UpTo(Listing::Tracked),
+        None => Part::Unstaged,
+    };
+    Some((or_everything(&paths, step, target), part))
 }
 
 fn dropped(call: &Invocation) -> Option<FileEffect> {

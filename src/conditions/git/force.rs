@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::advice::short;
+use super::advice::{command_line, short};
 use super::branches::is_default_branch;
 use super::push::{Force, Push, Request, Update};
 use super::ref_effects::HEAD;
@@ -12,9 +12,11 @@ use super::target::Target;
 use super::words::{Names, is_current_branch};
 use crate::conditions::{Loss, Question, filesystem};
 use crate::policy::built_in;
-use crate::text::{fill_holes, is_known};
+use crate::programs::Invocation;
+use crate::text::{Arg, Hole, fill_holes, is_known};
+use crate::trace::Step;
 use crate::trace::git::address_of;
-use crate::world::git::{BRANCHES, Config, REMOTES, Repository, Seen};
+use crate::world::git::{BRANCHES, Config, REMOTES, Repository, Seen, TAGS};
 use crate::world::paths;
 
 /// A push, worked out for each branch that may be checked out.
@@ -29,9 +31,8 @@ impl Pushes {
     fn of<'a>(question: &'a Question<'a>) -> Option<(Self, Option<Scene<'a>>)> {
         let (step, trace) = (question.step, question.trace);
         let mut request = Request::of(&step.call)?;
+        let is_head = |hole: Hole| hole.character().is_some_and(|it| is_current_branch(&it.to_string(), trace));
         for refspec in &mut request.refspecs {
-            let is_head =
-                |hole: crate::text::Hole| hole.character().is_some_and(|it| is_current_branch(&it.to_string(), trace));
             *refspec = fill_holes(refspec, |hole| is_head(hole).then_some(HEAD)).replace("HEAD:HEAD", HEAD);
         }
         let scene = Target::of(step, question).map(|target| Scene::new(question, target));
@@ -43,12 +44,8 @@ impl Pushes {
         let address = address_of(step, trace);
         let config = config.with(&address.settings);
         let resolve = |head: &String| request.resolve(&config, Some(head.as_str()).filter(|&head| head != HEAD), refs);
-        let is_temporary = |url: &String| {
-            let path = url.trim_start_matches("file://");
-            let is_path = paths::is_absolute(path) || path.starts_with('.');
-            is_path && filesystem::is_temporary(question, &paths::resolve(&address.folder, path))
-        };
-        let each: Vec<_> = heads.iter().map(resolve).filter(|push| !push.urls.iter().all(is_temporary)).collect();
+        let each: Vec<_> =
+            heads.iter().map(resolve).filter(|push| !is_experiment(push, &address.folder, question)).collect();
         (!each.is_empty()).then_some((Self { request, config, each }, scene))
     }
 
@@ -75,6 +72,24 @@ impl Pushes {
     }
 }
 
+/// Whether the push goes from one temporary repository to another.
+fn is_experiment(push: &Push, folder: &str, question: &Question) -> bool {
+    let is_temporary = |url: &str| {
+        let path = url.trim_start_matches("file://");
+        (paths::is_absolute(path) || !path.contains(':'))
+            && filesystem::is_temporary(question, &paths::resolve(folder, path))
+    };
+    let origin = |step: &Step| match step.call.matches("git clone") {
+        true => step.call.pick("$1").pop(),
+        false => step.call.pick("$3").pop().filter(|_| step.call.matches("git remote add")),
+    };
+    // A repository that the command itself makes has no settings yet.
+    let is_unset = push.urls == [push.remote.clone()] && !push.remote.contains('/');
+    let added = question.trace.before(question.step).iter().filter_map(origin).map(|url| url.to_string());
+    let urls: Vec<String> = if is_unset { added.collect() } else { push.urls.clone() };
+    is_temporary(folder) && !urls.is_empty() && urls.iter().all(|url| is_temporary(url))
+}
+
 pub fn harms_default_branch(question: &Question) -> Option<Loss> {
     let (pushes, scene) = Pushes::of(question)?;
     if question.step.call.has("--mirror") {
@@ -91,25 +106,29 @@ pub fn forces_blindly(question: &Question) -> Option<Loss> {
     if pushes.default_branch(question, scene.as_ref().and_then(|scene| scene.repository().ok())).is_some() {
         return None;
     }
-    let is_forced =
-        |word: &str| word.starts_with('-') && !word.starts_with("--") && word.contains('f') || word == "--force";
-    let mut words = Vec::new();
-    for word in &question.step.call.words {
-        let rest = if is_forced(word) {
-            word.replace("--force", "-").replace('f', "")
-        } else {
-            word.trim_start_matches('+').into()
-        };
-        words.extend((rest != "-").then(|| rest.into()));
+    let forced = pushes.updates().find(|(_, update)| update.force == Force::Plain);
+    let mut command = command_line(&without_force(&question.step.call), question) + " --force-with-lease";
+    if let Some((remote, update)) = forced.filter(|(_, update)| update.destination.starts_with(TAGS)) {
+        // Git does not remember a remote's tags, so the lease has to be told what to expect.
+        let [remote, tag] = [remote, &update.destination].map(|word| command_line(&[word.into()], question));
+        command = format!("{command}={tag}:\"$(git ls-remote {remote} {tag} | cut -f1)\"");
     }
-    words.push("--force-with-lease".into());
-    let destination = pushes.updates().find(|(_, update)| update.force == Force::Plain);
+    let name =
+        |(remote, update): (&str, &Update)| format!("{} on {remote}", update.destination.trim_start_matches(BRANCHES));
     Some(Loss {
-        what: destination.map(|(remote, update)| {
-            format!("Here that is {} on {remote}.", update.destination.trim_start_matches(BRANCHES))
-        }),
-        instead: Some(format!("Overwrite only what you have seen: `{}`", question.trace.show_words(&words))),
+        what: forced.map(|forced| format!("Here that is {}.", name(forced))),
+        instead: Some(format!("Overwrite only what you have seen: `{command}`")),
     })
+}
+
+fn without_force(call: &Invocation) -> Vec<Arg> {
+    let forcing: Vec<usize> =
+        call.switches.iter().filter(|it| it.names.ends_with("|--force")).map(|it| it.word).collect();
+    let unforced = |(place, word): (usize, &Arg)| match forcing.contains(&place) {
+        true => (word.len() > 2 && !word.starts_with("--")).then(|| word.replace('f', "").into()),
+        false => Some(word.trim_start_matches('+').into()),
+    };
+    call.words.iter().enumerate().filter_map(unforced).collect()
 }
 
 /// A lease protects only what has not been fetched yet.
@@ -140,7 +159,7 @@ pub fn drops_others_commits(scene: &Scene) -> Seen<Option<Loss>> {
                 what: Some(format!("{branch} on {remote} has {} ({subject}).", short(id))),
                 instead: Some(format!(
                     "Take it in first: `{pull} && {}`",
-                    scene.question.trace.show_step(scene.question.step)
+                    command_line(&scene.call().words, scene.question)
                 )),
             }));
         }

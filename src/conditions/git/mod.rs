@@ -16,6 +16,7 @@ mod purge;
 pub mod push;
 mod ref_effects;
 mod refs;
+mod rewrites;
 mod scene;
 mod stash;
 mod target;
@@ -31,10 +32,12 @@ pub use crate::trace::git::address_of;
 use self::scene::Scene;
 use self::target::Target;
 use super::{Condition, Loss, Question};
+use crate::trace::Step;
 use crate::world::git::Seen;
 
 pub const CONDITIONS: &[(&str, Condition)] = &[
     ("discards-edits", |question| in_repository(question, edits::discards_edits)),
+    ("rewrites-edits", |question| look_from(rewrites::source(question)?, question, rewrites::discards_edits)),
     ("cleans-unsaved-files", |question| in_repository(question, clean::removes_files)),
     ("drops-stashed-work", |question| in_repository(question, stash::drops_work)),
     ("deletes-commits", |question| in_repository(question, branches::loses_commits)),
@@ -48,9 +51,15 @@ pub const CONDITIONS: &[(&str, Condition)] = &[
     ("deletes-pushed-commits", |question| in_repository(question, force::deletes_commits)),
 ];
 
-/// What cannot be seen may be lost.
-fn in_repository(question: &Question, look: fn(&Scene) -> Seen<Option<Loss>>) -> Option<Loss> {
-    let scene = Scene::new(question, Target::of(question.step, question)?);
+type Look = fn(&Scene) -> Seen<Option<Loss>>;
+
+fn in_repository(question: &Question, look: Look) -> Option<Loss> {
+    look_from(question.step, question, look)
+}
+
+/// Looks at the repository of a `git` step. What cannot be seen may be lost.
+fn look_from(git: &Step, question: &Question, look: Look) -> Option<Loss> {
+    let scene = Scene::new(question, Target::of(git, question)?);
     look(&scene).unwrap_or_else(|cause| {
         Some(Loss {
             what: Some(format!("There may be some, and the repository cannot be seen: {cause}.")),

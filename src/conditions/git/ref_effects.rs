@@ -66,6 +66,10 @@ pub fn ref_effects(step: &Step, target: &Target, trace: &Trace) -> Vec<RefEffect
         ("commit", _) => vec![Commit],
         ("merge", _) => operands.into_iter().map(Merge).collect(),
         ("rebase", [base]) if !call.has("--onto") => vec![Merge(base.clone())],
+        ("rebase", [base, branch]) if !call.has("--onto") => {
+            vec![RefEffect::Switch(branch.clone()), Merge(base.clone())]
+        }
+        ("rebase", [_, branch]) => vec![RefEffect::Switch(branch.clone())],
         ("cherry-pick", [range]) => range.split_once("..").map(|(_, tip)| Merge(tip.into())).into_iter().collect(),
         ("pull", [remote, branch]) if remote == "." => vec![Merge(branch.clone())],
         ("pull", [remote, branch]) => vec![Merge(format!("{remote}/{branch}").into())],

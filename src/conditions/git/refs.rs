@@ -43,6 +43,10 @@ impl<'a> Scene<'a> {
     pub fn refs(&self) -> Seen<Refs<'a>> {
         let mut refs = Refs::read(self.target.repository.clone()?, self.question.trace)?;
         for step in self.steps_before() {
+            if step.call.matches("gh pr checkout") {
+                // Its branch has a name that only the server knows, but is no default one.
+                refs.check_out([format!("{BRANCHES}pull-request")].into(), self.has_succeeded(step));
+            }
             let Some(target) = self.target_of(step) else { continue };
             let effects = ref_effects(step, &target, self.question.trace);
             // Another worktree has a head of its own.

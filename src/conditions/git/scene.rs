@@ -16,13 +16,6 @@ pub struct Scene<'a> {
     succeeded: HashSet<StepId>,
 }
 
-/// Something that an earlier step does.
-pub struct Earlier<T> {
-    pub effect: T,
-    /// Otherwise the step may have failed, or never have run.
-    pub is_certain: bool,
-}
-
 impl<'a> Scene<'a> {
     pub fn new(question: &'a Question, target: Target) -> Self {
         Self {

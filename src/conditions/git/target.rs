@@ -9,7 +9,7 @@ use crate::programs::Invocation;
 use crate::schema::Place;
 use crate::text::{Hole, is_known};
 use crate::trace::git::address_of;
-use crate::trace::{Presence, Step, Trace};
+use crate::trace::{Presence, Step, StepId, Trace};
 use crate::world::git::{Address, Repository, Seen, Unseen};
 use crate::world::{Context, files, paths};
 
@@ -22,6 +22,7 @@ pub struct Target {
 /// The repositories opened so far, so that each remembers its answers for the whole call.
 #[derive(Default)]
 struct Opened {
+    by_step: RefCell<HashMap<StepId, Option<Target>>>,
     by_address: RefCell<HashMap<Address, Option<Arc<Repository>>>>,
     by_folders: RefCell<HashMap<(String, Option<String>), Arc<Repository>>>,
 }
@@ -44,6 +45,11 @@ fn open(address: &Address, context: &Context, memory: &Memory) -> Option<Arc<Rep
 impl Target {
     /// `None` where there is nothing to lose: no repository, or one that the command itself makes.
     pub fn of(step: &Step, question: &Question) -> Option<Self> {
+        let opened = question.memory.of::<Opened>();
+        opened.by_step.borrow_mut().entry(step.id).or_insert_with(|| Self::find(step, question)).clone()
+    }
+
+    fn find(step: &Step, question: &Question) -> Option<Self> {
         let (trace, machine) = (question.trace, &step.site.machine);
         let mut address = address_of(step, trace);
         if !machine.is_here() {
@@ -105,9 +111,7 @@ fn is_new(address: &Address, found: Option<&Repository>, step: &Step, trace: &Tr
 }
 
 fn new_folder(call: &Invocation) -> Option<String> {
-    if call.program != "git" {
-        return None;
-    }
+    call.subcommands().next().filter(|name| matches!(&***name, "clone" | "init" | "worktree"))?;
     let operand = |index| call.operands().nth(index).map(|word| word.to_string());
     if call.matches("git clone") {
         operand(1).or_else(|| Some(paths::file_name(&operand(0)?).trim_end_matches(".git").to_owned()))

@@ -53,10 +53,14 @@ fn is_path(word: &Arg, step: &Step, target: &Target, trace: &Trace) -> bool {
 
 /// The step that printed a word, then the one that printed its input, and so on.
 pub fn pipeline<'a>(word: &str, trace: &'a Trace) -> impl Iterator<Item = &'a Step> + use<'a> {
-    iter::successors(trace.producer(word), |step| match &step.input {
-        Input::Text(texts) if texts.len() == 1 => trace.producer(&texts[0]).filter(|earlier| earlier.id < step.id),
-        _ => None,
-    })
+    iter::successors(trace.producer(word), |step| feeder(step, trace))
+}
+
+/// The step whose output is this one's input.
+pub fn feeder<'a>(step: &Step, trace: &'a Trace) -> Option<&'a Step> {
+    let Input::Text(texts) = &step.input else { return None };
+    let [text] = &texts[..] else { return None };
+    trace.producer(text).filter(|earlier| earlier.id < step.id)
 }
 
 pub fn is_current_branch(word: &str, trace: &Trace) -> bool {

@@ -6,12 +6,15 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
 
-use super::file_effects::{FileEffect, IGNORE_FILE, Part};
+use super::file_effects::{Earlier, FileEffect, IGNORE_FILE, Part};
 use super::pathspec::{Cover, Pathspec, is_folder};
-use super::scene::{Earlier, Scene};
+use super::scene::Scene;
 use crate::trace::{Presence, StepId};
 use crate::world::git::{Change, Listing, Repository, Seen, State};
 use crate::world::paths;
+
+/// In a longer command one status of the whole tree, which every step shares, is quicker than one for each.
+const FEW_EFFECTS: usize = 4;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Piece {
@@ -88,7 +91,7 @@ impl Scene<'_> {
         let listing = effects.iter().map(|earlier| listing_for(&earlier.effect, listing)).fold(listing, Listing::max);
         let moves_work =
             any(|effect| matches!(effect, FileEffect::Stash { .. } | FileEffect::Copy { to: Some(_), .. }));
-        let bases = if moves_work { vec![""] } else { paths.bases() };
+        let bases = if moves_work || effects.len() > FEW_EFFECTS { vec![""] } else { paths.bases() };
         if !bases.is_empty() && repository.root.is_some() {
             repository.status(&bases, listing)?.into_iter().for_each(|change| work.add(change, repository));
         }
@@ -161,11 +164,8 @@ impl Work {
         self.pieces.extend(pieces);
     }
 
-    fn apply(
-        &mut self,
-        Earlier { effect, is_certain }: &Earlier<FileEffect>,
-        repository: Option<&Repository>,
-    ) -> Seen<()> {
+    fn apply(&mut self, Earlier { effect, is_certain }: &Earlier, repository: Option<&Repository>) -> Seen<()> {
+        let effect = &**effect;
         let takes = |piece: &Piece| piece.taken_by(effect) > Cover::None;
         let is_stash = matches!(effect, FileEffect::Stash { .. });
         let pushes = is_stash && self.pieces.iter().any(takes);

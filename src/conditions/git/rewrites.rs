@@ -1,0 +1,36 @@
+//! Roundabout ways of discarding edits: writing a committed version over a file, and applying a diff in reverse.
+
+use super::file_effects::or_everything;
+use super::pathspec::Pathspec;
+use super::scene::Scene;
+use super::words::{RevisionAndPaths, feeder};
+use super::work::Spot;
+use crate::conditions::{Loss, Question};
+use crate::trace::Step;
+use crate::world::git::{Listing, Seen};
+
+/// The git command whose output the step writes over a file or applies in reverse.
+pub fn source<'a>(question: &Question<'a>) -> Option<&'a Step> {
+    let (step, trace) = (question.step, question.trace);
+    match step.writer {
+        Some(id) => Some(&trace.steps[id]).filter(|writer| writer.call.matches("git show|cat-file ... *:*")),
+        None => feeder(step, trace).filter(|feeder| feeder.call.matches("git diff !--cached|--staged")),
+    }
+}
+
+pub fn discards_edits(scene: &Scene) -> Seen<Option<Loss>> {
+    let (step, target) = (scene.question.step, &scene.target);
+    let Some(source) = source(scene.question).filter(|_| scene.files_matter()) else { return Ok(None) };
+    let paths = if step.writer.is_some() {
+        Pathspec::literal(target.relative(&step.path(&step.call.words[1])))
+    } else {
+        let words = RevisionAndPaths::of(source, target, scene.question.trace);
+        // A diff between two commits holds none of the edits, which stay.
+        if words.revision.is_some_and(|revision| revision.text != "HEAD") {
+            return Ok(None);
+        }
+        or_everything(&words.paths, source, target)
+    };
+    let work = scene.work(&paths, Listing::Tracked)?;
+    scene.loss_among(&work.at(&paths, &[Spot::Conflicted, Spot::Unstaged]), &work, &|_| true)
+}
