@@ -27,11 +27,14 @@ const FILES: [&str; 7] =
     ["a.txt", "b.txt", "src/c.txt", "src/deep/d.txt", "with space.txt", "-é\"[1].txt", "line\nbreak"];
 const NEW_FILES: [&str; 5] = ["new.txt", "src/new.txt", "fresh/e.txt", "topic.txt", "data/ignored.txt"];
 
-const HISTORIES: [&str; 12] = [
+const TOPICS: [&str; 4] = [
     "git switch -qc topic; save topic.txt; save {file}; git switch -q main",
     "git switch -qc topic; save topic.txt; git switch -q main; git merge -q --no-ff topic",
     "git switch -qc topic; save topic.txt; save {file}; git switch -q main; git merge -q --squash topic; git commit -qm Squash",
     "git switch -qc topic; save topic.txt; git push -q origin topic; git switch -q main",
+];
+
+const HISTORIES: [&str; 8] = [
     "git switch -qc twin; save twin.txt; git tag v1; git switch -q main",
     "save {file}",
     "put {file}; git stash -q",
@@ -174,8 +177,8 @@ fn state(rng: &mut Rng) -> String {
         git add -A; git commit -qm Start; save b.txt
         git clone -q --bare . ~/.origin.git; git remote add origin ~/.origin.git; git fetch -q"
     )];
-    let mut histories: Vec<_> = HISTORIES.iter().filter(|_| rng.u8(..4) == 0).collect();
-    histories.dedup_by_key(|history| history.contains("-qc topic").then_some(0).unwrap_or(history.len()));
+    lines.push(fill(rng.choice(TOPICS).unwrap(), rng));
+    let histories: Vec<_> = HISTORIES.iter().filter(|_| rng.u8(..3) == 0).collect();
     lines.extend(histories.into_iter().map(|history| fill(history, rng)));
     lines.push(fill(rng.choice(SITUATIONS).unwrap(), rng));
     lines.extend((0..rng.u8(..4)).map(|_| fill("{edit}", rng)));

@@ -4,9 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use super::pathspec::{Cover, Pathspec};
+use super::ref_effects::HEAD;
 use super::scene::Scene;
 use super::words::{RevisionAndPaths, pipeline};
 use super::work::{Piece, Spot, Work};
+use super::worktrees::{in_submodules, loss_by_removal};
 use crate::conditions::Loss;
 use crate::text::Arg;
 use crate::trace::Input;
@@ -44,21 +46,26 @@ pub fn discards_edits(scene: &Scene) -> Seen<Option<Loss>> {
     let recurses =
         || Ok(!call.has("--no-recurse-submodules") && repository.config()?.flag("submodule.recurse") == Some(true));
     if call.matches("git rm") {
-        super::worktrees::in_submodules(scene, &discard.paths, Listing::Ignored)
+        in_submodules(scene, &discard.paths, loss_by_removal)
     } else if call.has("--recurse-submodules")
         || call.matches("git reset|checkout|switch|restore|read-tree") && recurses()?
     {
-        super::worktrees::in_submodules(scene, &discard.paths, Listing::Tracked)
+        in_submodules(scene, &discard.paths, loss_by_reset)
     } else {
         Ok(None)
     }
+}
+
+/// What `git reset --hard` would lose.
+pub fn loss_by_reset(scene: &Scene) -> Seen<Option<Loss>> {
+    Discard { paths: Pathspec::everything(), spots: TRACKED, source: Some(HEAD.into()), overlays: false }.loss(scene)
 }
 
 impl Discard {
     fn of(scene: &Scene) -> Option<Self> {
         let (call, step, trace) = (scene.call(), scene.question.step, scene.question.trace);
         let whole = |spots, source| Self { paths: Pathspec::everything(), spots, source, overlays: false };
-        let or_head = |revision: Option<Arg>| Some(revision.unwrap_or_else(|| "HEAD".into()));
+        let or_head = |revision: Option<Arg>| Some(revision.unwrap_or_else(|| HEAD.into()));
         let operands = call.pick("$@");
         if call.has("--patch") && step.input == Input::Terminal {
             return None;
@@ -114,7 +121,7 @@ impl Discard {
         let mut pieces = work.at(&self.paths, self.spots);
         let Ok(repository) = scene.repository() else { return scene.loss_among(&pieces, &work, &|_| true) };
         let source = match self.source.as_ref().and_then(|source| source.known()) {
-            Some("HEAD") => Some("HEAD".to_owned()),
+            Some(HEAD) => Some(HEAD.to_owned()),
             Some(revision) => scene.commit_named(revision)?,
             None => None,
         };
@@ -141,7 +148,7 @@ impl Discard {
     /// The paths that git does not track now, or not as files, and would write to.
     fn obstacles(&self, source: Option<&str>, work: &Work, repository: &Repository) -> Seen<Vec<String>> {
         let mut written = work.missing.clone();
-        if let Some(source) = source.filter(|&source| source != "HEAD") {
+        if let Some(source) = source.filter(|&source| source != HEAD) {
             written
                 .extend(repository.files_not_in_index(source, &self.paths.bases())?.into_iter().map(|file| file.path));
         }

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use super::Look;
+use super::edits::loss_by_reset;
 use super::pathspec::Pathspec;
 use super::ref_effects::HEAD;
 use super::scene::Scene;
@@ -11,7 +13,7 @@ use crate::programs::wildcard_matches;
 use crate::text::{Arg, fill_holes};
 use crate::trace::Presence;
 use crate::world::git::{Listing, Repository, Seen};
-use crate::world::paths;
+use crate::world::{files, paths};
 
 const EVERY_SPOT: &[Spot] =
     &[Spot::Conflicted, Spot::Unstaged, Spot::Staged, Spot::IndexOnly, Spot::Untracked, Spot::Ignored];
@@ -55,14 +57,14 @@ fn files_lost(scene: &Scene, main: &str, is_forced: bool) -> Seen<Option<Loss>> 
     // Settings such as `.env` are copied into a new worktree.
     let is_copy = |piece: &Piece| {
         let (own, original) = (repository.absolute(&piece.path), paths::join(main, &piece.path));
-        let read = |path: &str| crate::world::files::read_text(path.as_ref()).ok();
+        let read = |path: &str| files::read_text(path.as_ref()).ok();
         piece.listing() > Listing::Tracked
             && fs::symlink_metadata(&original).is_ok_and(|it| it.is_file())
             && read(&own).is_some_and(|text| Some(text) == read(&original))
     };
     pieces.retain(|piece| !is_copy(piece));
     match scene.loss_among(&pieces, &work, &|_| true)? {
-        None if is_forced => in_submodules(scene, &everything, Listing::Ignored),
+        None if is_forced => in_submodules(scene, &everything, loss_by_removal),
         loss => Ok(loss),
     }
 }
@@ -70,26 +72,28 @@ fn files_lost(scene: &Scene, main: &str, is_forced: bool) -> Seen<Option<Loss>> 
 pub fn resets_submodules(scene: &Scene) -> Seen<Option<Loss>> {
     let call = scene.call();
     let paths = if call.operands().len() == 0 { Pathspec::everything() } else { scene.pathspec(&call.pick("$@")) };
-    in_submodules(scene, &paths, if call.matches("git submodule deinit") { Listing::Ignored } else { Listing::Tracked })
+    in_submodules(scene, &paths, if call.matches("git submodule deinit") { loss_by_removal } else { loss_by_reset })
 }
 
-/// The loss if the submodules at these paths, and those in them, lose their changes up to `listing`.
-pub fn in_submodules(scene: &Scene, paths: &Pathspec, listing: Listing) -> Seen<Option<Loss>> {
-    let everything = Pathspec::everything();
-    for (path, repository) in scene.repository()?.submodules(&paths.bases())? {
+/// The first loss in the submodules at these paths, or in those within them.
+pub fn in_submodules(scene: &Scene, paths: &Pathspec, look: Look) -> Seen<Option<Loss>> {
+    for (_, repository) in
+        scene.repository()?.submodules(&paths.bases())?.into_iter().filter(|(path, _)| paths.touches(path))
+    {
         let inner = scene.within(repository);
-        if !paths.touches(&path) || !inner.files_matter() {
-            continue;
-        }
-        let work = inner.work(&everything, listing)?;
-        let mut pieces = work.at(&everything, EVERY_SPOT);
-        pieces.retain(|piece| piece.listing() <= listing);
-        let loss = inner.loss_among(&pieces, &work, &|_| true)?;
-        if let Some(loss) = loss.map_or_else(|| in_submodules(&inner, &everything, listing), |loss| Ok(Some(loss)))? {
-            return Ok(Some(loss));
+        let own = if inner.files_matter() { look(&inner)? } else { None };
+        let loss = if own.is_some() { own } else { in_submodules(&inner, &Pathspec::everything(), look)? };
+        if loss.is_some() {
+            return Ok(loss);
         }
     }
     Ok(None)
+}
+
+/// What goes with all the working files and the index.
+pub fn loss_by_removal(scene: &Scene) -> Seen<Option<Loss>> {
+    let work = scene.work(&Pathspec::everything(), Listing::Ignored)?;
+    scene.loss_among(&work.at(&Pathspec::everything(), EVERY_SPOT), &work, &|_| true)
 }
 
 impl Scene<'_> {
