@@ -106,6 +106,15 @@ fn a_broken_repository_may_have_work() {
     assert!(is_unseen(&home.check("git reset --hard")));
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn a_name_that_is_not_utf_8_still_counts() {
+    let home = Home::clean();
+    home.set_up(r"echo 1 > $'\xe9'; git add -A; git commit -qm Add; echo 2 > $'\xe9'; echo 3 > $'src/\xe9'");
+    assert!(home.check("git checkout .").blocks());
+    assert!(home.check("git clean -f").blocks());
+}
+
 /// The subcommands with which git is started while the command is judged.
 fn probes(home: &Home, command: &str) -> Vec<String> {
     let git = which::which("git").unwrap();

@@ -59,10 +59,14 @@ impl Scene<'_> {
         Ok(format!("{} update-ref refs/saved/{id} {id}", self.git()?))
     }
 
+    /// The same for a commit that does not exist yet.
+    pub fn keeping_ref(&self, name: &str) -> Seen<String> {
+        Ok(format!("{} update-ref refs/saved/commit-{} {}", self.git()?, now(), self.quoted([name])))
+    }
+
     /// A ref of its own suits better than a stash, whose stack all worktrees share.
     fn keeping_edits(&self, edits: &[&Piece], work: &Work) -> Seen<String> {
-        let git = self.git()?;
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let (git, now) = (self.git()?, now());
         let repository = self.repository()?;
         let has_commit = repository.has_state("logs/HEAD") || repository.resolve("HEAD")?.is_some();
         let is_announced = |piece: &&Piece| piece.is_new && piece.spot == Spot::Unstaged;
@@ -113,8 +117,8 @@ impl Scene<'_> {
         Ok(inside.map_or(&*absolute, |path| if path.is_empty() { "." } else { path }).to_owned())
     }
 
-    pub fn quoted<'a>(&self, words: impl IntoIterator<Item = &'a String>) -> String {
-        command_line(&words.into_iter().map(|word| word.as_str().into()).collect::<Vec<_>>(), self.question)
+    pub fn quoted(&self, words: impl IntoIterator<Item: AsRef<str>>) -> String {
+        command_line(&words.into_iter().map(|word| word.as_ref().into()).collect::<Vec<_>>(), self.question)
     }
 
     fn is_bash(&self) -> bool {
@@ -134,6 +138,11 @@ pub fn command_line(words: &[Arg], question: &Question) -> String {
         false => format!("'{}'", word.replace('\'', apostrophe)),
     };
     words.iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
+/// Makes a name that overwrites nothing saved before.
+fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
 }
 
 pub fn short(id: &str) -> &str {

@@ -16,7 +16,7 @@ use crate::world::git::{BRANCHES, Listing, REMOTES, Repository, Seen, TAGS};
 pub fn loses_commits(scene: &Scene) -> Seen<Option<Loss>> {
     let (step, trace) = (scene.question.step, scene.question.trace);
     let mut operands = step.call.operands();
-    if !scene.refs_matter() || operands.len() > 0 && operands.all(|word| Names::of(word, trace).are_merged) {
+    if !scene.refs_matter() || operands.len() > 0 && operands.all(|word| Names::of(word, trace).are_all_merged()) {
         return Ok(None);
     }
     let before = scene.refs()?;
@@ -42,15 +42,7 @@ impl Scene<'_> {
             for holding in holdings.iter().filter(|holding| !holding.is_past && !kept.contains(&holding.held)) {
                 let Some(what) = self.first_only_in(name, &holding.held, &kept)? else { continue };
                 sentences.push(format!("{} holds {what}", described(name)));
-                commands.push(match &holding.held {
-                    Held::Object(id) => self.keeping_commit(id)?,
-                    _ => format!(
-                        "{} branch {} {}",
-                        self.git()?,
-                        self.quoted([&format!("saved/{}", name.trim_start_matches(BRANCHES))]),
-                        self.quoted([name])
-                    ),
-                });
+                commands.push(holding.held.id().map_or_else(|| self.keeping_ref(name), |id| self.keeping_commit(id))?);
             }
         }
         Ok(sentences.into_iter().next().map(|what| self.loss(what, &commands)))

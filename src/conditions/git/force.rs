@@ -153,8 +153,8 @@ pub fn drops_others_commits(scene: &Scene) -> Seen<Option<Loss>> {
         let had: Vec<Held> =
             own.chain(refs.resolve(source)?).filter(|it| it.is_certain || it.is_past).map(|it| it.held).collect();
         if let Some((id, subject)) = repository.commits_only_in(&[&expected], &commits(&had, repository)?)?.first() {
-            let branch = update.destination.trim_start_matches(BRANCHES).to_owned();
-            let pull = format!("{} pull --rebase {}", scene.git()?, scene.quoted([&remote.to_owned(), &branch]));
+            let branch = update.destination.trim_start_matches(BRANCHES);
+            let pull = format!("{} pull --rebase {}", scene.git()?, scene.quoted([remote, branch]));
             return Ok(Some(Loss {
                 what: Some(format!("{branch} on {remote} has {} ({subject}).", short(id))),
                 instead: Some(format!(

@@ -149,8 +149,7 @@ impl<'a> Refs<'a> {
                 .zip(setting("merge"))
                 .is_some_and(|(remote, name)| !self.holdings.contains_key(&tracking_ref(config, remote, name)))
         };
-        let admits =
-            |name: &str| !names.are_merged && names.admit(name) && config.is_none_or(|config| is_gone(config, name));
+        let admits = |name: &str| names.admit_unmerged(name) && config.is_none_or(|config| is_gone(config, name));
         Ok(self.holdings.keys().filter(|name| name.strip_prefix(prefix).is_some_and(admits)).cloned().collect())
     }
 

@@ -75,7 +75,8 @@ pub struct Names {
     patterns: Vec<String>,
     with: Vec<String>,
     without: Vec<String>,
-    pub are_merged: bool,
+    /// They are listed as merged into this revision, so only a branch of that very name holds anything of its own.
+    merged_into: Option<String>,
     /// Their branches on the remote have been deleted.
     pub are_gone: bool,
 }
@@ -87,7 +88,8 @@ impl Names {
         let Some(listing) = steps.last().filter(|call| call.matches("git branch|tag|for-each-ref")) else {
             return names;
         };
-        names.are_merged = listing.has("--merged");
+        let merged_into = || listing.pick("$--merged|$1|HEAD")[0].to_string();
+        names.merged_into = listing.has("--merged").then(merged_into);
         if listing.holds("--list !--remotes !--all !--contains !--no-merged !--merged") && listing.operands().len() > 0
         {
             names.patterns =
@@ -114,6 +116,14 @@ impl Names {
                 self.with.push(words[0].to_owned());
             }
         }
+    }
+
+    pub fn admit_unmerged(&self, name: &str) -> bool {
+        self.merged_into.as_ref().is_none_or(|revision| revision == name) && self.admit(name)
+    }
+
+    pub fn are_all_merged(&self) -> bool {
+        self.merged_into.as_ref().is_some_and(|revision| revision == "HEAD" || !self.admit(revision))
     }
 
     pub fn admit(&self, name: &str) -> bool {

@@ -136,8 +136,10 @@ impl Work {
 
     fn add(&mut self, Change { path, state }: Change, repository: &Repository) {
         let on_disk = |spot, listing| {
-            let is_there =
-                is_folder(&path) || fs::symlink_metadata(repository.absolute(&path)).is_ok_and(|it| it.is_file());
+            // A name that is not UTF-8 cannot be looked up again.
+            let is_there = is_folder(&path)
+                || path.contains(char::REPLACEMENT_CHARACTER)
+                || fs::symlink_metadata(repository.absolute(&path)).is_ok_and(|found| found.is_file());
             Piece::new(
                 spot,
                 path.clone(),

@@ -1,9 +1,8 @@
 //! Commands that remove or reset a whole worktree or submodule.
 
-use std::fs;
-
 use super::Look;
 use super::edits::loss_by_reset;
+use super::file_effects::or_everything;
 use super::pathspec::Pathspec;
 use super::ref_effects::HEAD;
 use super::scene::Scene;
@@ -26,18 +25,12 @@ pub fn removes_work(scene: &Scene) -> Seen<Option<Loss>> {
     }
     let worktrees = scene.repository()?.worktrees()?;
     let Some((main, linked)) = worktrees.split_first() else { return Ok(None) };
-    for root in linked.iter().filter(|root| names(word, root, scene) && step.presence(root) != Presence::Absent) {
-        let found = Repository::at(&paths::join(root, ".git"), Some(root), &scene.question.trace.context);
-        let Some(inner) = found.map(|repository| scene.within(repository)).filter(Scene::files_matter) else {
-            continue;
-        };
-        if let Some(loss) = files_lost(&inner, main, call.has("--force"))?
-            .map_or_else(|| inner.loss_of_head(), |loss| Ok(Some(loss)))?
-        {
-            return Ok(Some(loss));
-        }
-    }
-    Ok(None)
+    let named = linked.iter().filter(|root| names(word, root, scene) && step.presence(root) != Presence::Absent);
+    let opened =
+        named.filter_map(|root| Repository::at(&paths::join(root, ".git"), Some(root), &scene.question.trace.context));
+    first_loss(opened.map(|repository| scene.within(repository)).filter(Scene::files_matter), |inner| {
+        or_else(files_lost(&inner, main, call.has("--force"))?, || inner.loss_of_head())
+    })
 }
 
 /// Git takes a worktree's path, or the end of it.
@@ -58,36 +51,45 @@ fn files_lost(scene: &Scene, main: &str, is_forced: bool) -> Seen<Option<Loss>> 
     let is_copy = |piece: &Piece| {
         let (own, original) = (repository.absolute(&piece.path), paths::join(main, &piece.path));
         let read = |path: &str| files::read_text(path.as_ref()).ok();
-        piece.listing() > Listing::Tracked
-            && fs::symlink_metadata(&original).is_ok_and(|it| it.is_file())
-            && read(&own).is_some_and(|text| Some(text) == read(&original))
+        piece.listing() > Listing::Tracked && read(&own).is_some_and(|text| Some(text) == read(&original))
     };
     pieces.retain(|piece| !is_copy(piece));
-    match scene.loss_among(&pieces, &work, &|_| true)? {
-        None if is_forced => in_submodules(scene, &everything, loss_by_removal),
-        loss => Ok(loss),
-    }
+    let in_its_submodules = || if is_forced { in_submodules(scene, &everything, loss_by_removal) } else { Ok(None) };
+    or_else(scene.loss_among(&pieces, &work, &|_| true)?, in_its_submodules)
 }
 
 pub fn resets_submodules(scene: &Scene) -> Seen<Option<Loss>> {
     let call = scene.call();
-    let paths = if call.operands().len() == 0 { Pathspec::everything() } else { scene.pathspec(&call.pick("$@")) };
-    in_submodules(scene, &paths, if call.matches("git submodule deinit") { loss_by_removal } else { loss_by_reset })
+    let paths = or_everything(&call.pick("$@"), scene.question.step, &scene.target);
+    if call.matches("git submodule deinit") {
+        return in_submodules(scene, &paths, loss_by_removal);
+    }
+    let edits = if call.has("--force") { in_submodules(scene, &paths, loss_by_reset)? } else { None };
+    let (None, Ok(repository)) = (&edits, scene.repository()) else { return Ok(edits) };
+    // An update moves each submodule to the commit that the index names.
+    first_loss(repository.submodules(&paths.bases())?, |(path, submodule)| {
+        let moves = paths.touches(&path)
+            && !call.holds("--merge|--rebase")
+            && submodule.branch()?.is_none()
+            && submodule.resolve(HEAD)? != repository.resolve(&format!(":0:{path}"))?;
+        if moves && scene.refs_matter() { scene.within(submodule).loss_of_head() } else { Ok(None) }
+    })
 }
 
 /// The first loss in the submodules at these paths, or in those within them.
 pub fn in_submodules(scene: &Scene, paths: &Pathspec, look: Look) -> Seen<Option<Loss>> {
-    for (_, repository) in
-        scene.repository()?.submodules(&paths.bases())?.into_iter().filter(|(path, _)| paths.touches(path))
-    {
-        let inner = scene.within(repository);
-        let own = if inner.files_matter() { look(&inner)? } else { None };
-        let loss = if own.is_some() { own } else { in_submodules(&inner, &Pathspec::everything(), look)? };
-        if loss.is_some() {
-            return Ok(loss);
-        }
-    }
-    Ok(None)
+    let named = scene.repository()?.submodules(&paths.bases())?.into_iter().filter(|(path, _)| paths.touches(path));
+    first_loss(named.map(|(_, submodule)| scene.within(submodule)).filter(Scene::files_matter), |inner| {
+        or_else(look(&inner)?, || in_submodules(&inner, &Pathspec::everything(), look))
+    })
+}
+
+fn first_loss<T>(places: impl IntoIterator<Item = T>, look: impl Fn(T) -> Seen<Option<Loss>>) -> Seen<Option<Loss>> {
+    places.into_iter().find_map(|place| look(place).transpose()).transpose()
+}
+
+fn or_else(loss: Option<Loss>, look: impl FnOnce() -> Seen<Option<Loss>>) -> Seen<Option<Loss>> {
+    if loss.is_some() { Ok(loss) } else { look() }
 }
 
 /// What goes with all the working files and the index.
