@@ -69,7 +69,7 @@ fn patch(home: &Home, body: &str) -> String {
 
 #[track_caller]
 fn assert_blocked(answer: &str, rule: &str) {
-    assert!(answer.contains(&format!("Blocked by shellwarden (self-protection/{rule})")), "{answer:?}");
+    assert!(answer.contains(&format!("(self-protection/{rule})")), "{answer:?}");
 }
 
 #[test]

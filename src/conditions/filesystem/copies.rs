@@ -1,7 +1,7 @@
 //! What earlier steps of the same command copied or moved.
 
 use super::names;
-use super::targets::{self, Extent, picked};
+use super::targets::{self, Extent, Target, picked};
 use crate::conditions::Question;
 use crate::text::Arg;
 use crate::trace::{Presence, Step, Trace};
@@ -17,22 +17,20 @@ pub fn saved(question: &Question, doomed: &[&str]) -> Vec<String> {
             path != "/dev/null" && !doomed.iter().any(|doomed| paths::is_within(&path, doomed))
         };
         if destinations.iter().any(survives) {
-            let sources = targets::trees(trace, step, &sources).into_iter();
-            let whole = sources.filter(|source| source.unset.is_none() && matches!(source.extent, Extent::Tree));
-            saved.extend(whole.map(|source| source.path));
+            saved.extend(trees(trace, step, &sources));
         }
     }
     saved
 }
 
-/// The earlier steps that may have moved something to this path or into it.
-pub fn moves_into<'a>(question: &Question<'a>, path: &str) -> impl Iterator<Item = &'a Step> {
+/// The earlier steps that may have moved or copied something to this path or into it.
+pub fn into<'a>(question: &Question<'a>, path: &str) -> impl Iterator<Item = &'a Step> {
     let deleter = question.step;
     question.trace.before(deleter).iter().filter(move |step| {
-        let moved = picked(step, |entry| &entry.removes);
+        let sources = picked(step, |entry| &entry.copies);
         let is_still_there = |destination: &str| {
-            let arrivals = moved.iter().map(|source| tree::child(destination, paths::file_name(source)));
-            arrivals.into_iter().any(|arrival| deleter.presence(&arrival) != Presence::Absent)
+            let mut arrivals = sources.iter().map(|source| tree::child(destination, paths::file_name(source)));
+            arrivals.any(|arrival| deleter.presence(&arrival) != Presence::Absent)
         };
         let mut destinations = picked(step, |entry| &entry.writes).into_iter().map(|word| step.path(&word));
         step.site.machine.is_here()
@@ -50,6 +48,13 @@ pub fn readers_before_rewrite<'a>(question: &Question<'a>, path: &str) -> Vec<&'
     }
     let reads = |step: &&Step| step.call.words[1..].iter().any(|word| step.path(word) == path);
     question.trace.before(writer).iter().filter(reads).collect()
+}
+
+/// The real paths on this machine that the words certainly name.
+pub fn trees(trace: &Trace, step: &Step, words: &[Arg]) -> impl Iterator<Item = String> + use<> {
+    let is_certain =
+        |target: &Target| target.is_visible && target.unset.is_none() && matches!(target.extent, Extent::Tree);
+    targets::trees(trace, step, words).into_iter().filter(is_certain).map(|target| target.path)
 }
 
 fn sources_and_destinations(trace: &Trace, step: &Step) -> (Vec<Arg>, Vec<Arg>) {

@@ -92,25 +92,25 @@ fn look(question: &Question, survey: &mut Survey, target: &Target) -> Look {
     let path = &*target.path;
     match &target.extent {
         Extent::Listed { listing, printed, takes_trees } => survey.listed(path, listing, printed, *takes_trees),
-        Extent::Tree => survey.path(path, true).and_then(|()| moved_there(question, path)),
+        Extent::Tree => survey.path(path, true).and_then(|()| brought_there(question, path)),
         // A file named by itself is the agent's own choice, and a secret has a rule of its own.
         _ if names::is_secret(path) => Ok(()),
         _ => survey.path(path, false),
     }
 }
 
-/// What an earlier `mv` has put at the path is judged where it lies now.
-fn moved_there(question: &Question, path: &str) -> Look {
+/// What an earlier step has moved to the path, or copied there from a path that goes too, is judged where it is now.
+fn brought_there(question: &Question, path: &str) -> Look {
     if is_temporary(question, path) || question.step.presence(path) == Presence::Absent {
         return Ok(());
     }
-    copies::moves_into(question, path).try_for_each(|step| {
-        let at_move = Question { step, subjects: Vec::new(), ..*question };
-        let sources = targets::removed(&at_move);
-        let sources = sources.iter().filter(|source| source.is_visible && matches!(source.extent, Extent::Tree));
-        let sources: Vec<&str> = sources.map(|source| &*source.path).collect();
-        let mut survey = Survey::new(&at_move, &[&sources[..], &[path]].concat());
-        sources.iter().try_for_each(|source| survey.path(source, true))
+    let doomed = targets::removed(question);
+    copies::into(question, path).try_for_each(|step| {
+        let is_move = !targets::picked(step, |entry| &entry.removes).is_empty();
+        let sources = copies::trees(question.trace, step, &targets::picked(step, |entry| &entry.copies));
+        let mut sources = sources.filter(|source| is_move || doomed.iter().any(|target| target.takes(source)));
+        let then = Question { step, subjects: Vec::new(), ..*question };
+        sources.try_for_each(|source| Survey::new(&then, &[&source, path]).path(&source, true))
     })
 }
 

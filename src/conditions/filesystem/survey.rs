@@ -13,8 +13,8 @@ use crate::conditions::Question;
 use crate::conditions::git::{self, Kind as Unsaved};
 use crate::trace::Presence;
 use crate::world::git::{Repository, Unseen};
-use crate::world::paths;
 use crate::world::tree::{self, Kind, Walk};
+use crate::world::{files, paths};
 
 /// How far down build output is searched for repositories. It can be huge, and people put them near its top.
 const OUTPUT_DEPTH: usize = 2;
@@ -246,6 +246,19 @@ impl<'a> Survey<'a> {
         names::ends_in("tool-files", file)
             || since.is_some_and(|start| is_born_since(made, start))
             || self.is_safe(file)
+            || self.is_copied_from_project(file)
+    }
+
+    /// Settings such as `.env` are copied into each new worktree.
+    fn is_copied_from_project(&self, file: &str) -> bool {
+        let root = tree::ancestors(file).skip(1).find(|folder| is_work_tree(folder));
+        let Some((root, project)) = root.zip(self.places.project.as_deref()).filter(|(root, project)| root != project)
+        else {
+            return false;
+        };
+        let read = |path: &str| files::read_text(path.as_ref()).ok();
+        read(file)
+            .is_some_and(|text| Some(text) == read(&tree::child(project, file[root.len()..].trim_start_matches('/'))))
     }
 
     fn conversation_start(&self) -> Option<SystemTime> {

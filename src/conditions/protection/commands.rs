@@ -18,7 +18,7 @@ pub fn acts_on_this_installation(question: &Question) -> Option<Loss> {
     }
     let is_throwaway = if call.has("--project") {
         is_temporary(question, &tree::real(&step.folder))
-    } else if call.matches("cargo uninstall") {
+    } else if call.matches("cargo ... uninstall !run") {
         call.has("--root") || is_moved(question, "CARGO_HOME")
     } else {
         let mut host_variables = list("moved-by").filter_map(|entry| Some(entry.split_once('=')?.0));

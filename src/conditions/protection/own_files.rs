@@ -8,7 +8,9 @@ use crate::conditions::{Loss, Question};
 use crate::policy::places::{ORGANISATION_FILE, user_files};
 use crate::programs::program_name;
 use crate::state;
-use crate::world::{paths, tree};
+use crate::text::Hole;
+use crate::world::paths;
+use crate::world::tree::{self, Walk};
 
 const PROGRAM: &str = "the installed program";
 
@@ -29,16 +31,17 @@ pub fn changes_own_files(question: &Question) -> Option<Loss> {
             .find_map(|path| Some(told(question, &path, part_at(question, &path).filter(|&it| it == PROGRAM)?)));
     }
     let targets = targets::removed(question);
-    let named = targets
-        .iter()
-        .filter(|target| target.is_visible)
-        .find_map(|target| Some(told(question, &target.path, part_at(question, &target.path)?)));
-    named.or_else(|| looked_up(question)).or_else(|| {
+    let mut named = targets.iter().filter(|target| step.site.machine.is_here() || target.is_visible);
+    named.find_map(|target| Some(told(question, &target.path, part_at(question, &target.path)?))).or_else(|| {
         if targets.iter().all(|target| matches!(target.extent, Extent::File | Extent::Match)) {
             return None;
         }
         let mut parts = folders(question).into_iter().chain(running_program(question).map(|path| (path, PROGRAM)));
-        parts.find(|(path, _)| removes(question, path)).map(|(path, part)| told(question, &path, part))
+        let loses_a_file = |path: &str| {
+            targets.iter().any(|target| paths::is_within(path, &target.path))
+                && Walk::new(path, 1).flatten().any(|entry| removes(question, &entry.path))
+        };
+        parts.find(|(path, _)| loses_a_file(path)).map(|(path, part)| told(question, &path, part))
     })
 }
 
@@ -63,7 +66,9 @@ fn folders(question: &Question) -> Vec<(String, &'static str)> {
 }
 
 fn is_installed_program(question: &Question, path: &str) -> bool {
-    let in_bin = tree::parent(path).is_some_and(|folder| paths::file_name(folder) == "bin");
+    // What `which` finds lies in an unknown folder.
+    let is_on_path = |folder: &str| paths::file_name(folder) == "bin" || folder.chars().eq([Hole::UNKNOWN]);
+    let in_bin = path.rsplit_once('/').is_some_and(|(folder, _)| is_on_path(folder));
     program_name(path) == NAME
         && (in_bin && !is_temporary(question, path) && !is_in_project(question, path)
             || running_program(question).is_some_and(|running| running == tree::real(path)))
@@ -88,14 +93,6 @@ fn is_in_project(question: &Question, path: &str) -> bool {
 fn is_upgrade(question: &Question) -> bool {
     let writer = question.step.writer.map(|id| &question.trace.steps[id]);
     writer.is_some_and(|writer| picked(writer, |entry| &entry.copies).iter().any(|source| program_name(source) == NAME))
-}
-
-/// `rm "$(which shellwarden)"`.
-fn looked_up(question: &Question) -> Option<Loss> {
-    let removed = picked(question.step, |entry| &entry.removes);
-    let mut producers = removed.iter().filter_map(|word| question.trace.producer(word));
-    let finds_it = producers.any(|step| step.call.matches("which|command|type|where|get-command shellwarden"));
-    (finds_it && question.step.site.machine.is_here()).then(|| loss(format!("That is {PROGRAM}.")))
 }
 
 fn told(question: &Question, path: &str, part: &str) -> Loss {

@@ -22,8 +22,8 @@ impl Walker<'_> {
         };
         let path = Text::from(resolved(&target, frame, &state));
         let mut moved = State { folders: Choices::one(path.clone()), ..state.clone() };
-        if let Some(empty) = target.with_unset_empty().filter(|empty| empty.is_empty()) {
-            // `cd ""` succeeds and stays.
+        if let Some(empty) = target.with_unset_empty().filter(|empty| matches!(&**empty, "" | "/")) {
+            // `cd ""` succeeds and stays, and the slash of `"$X/"` is not kept in the path.
             moved.folders = moved.folders.union(&Choices::one(resolved(&empty, frame, &state).into()));
         }
         self.assign_text("OLDPWD", state.folder().clone(), &mut moved);
