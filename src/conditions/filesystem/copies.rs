@@ -1,11 +1,17 @@
 //! What earlier steps of the same command copied or moved.
 
+use std::cell::OnceCell;
+
 use super::names;
 use super::targets::{self, Extent, Target, picked};
 use crate::conditions::Question;
 use crate::text::Arg;
-use crate::trace::{Presence, Step, Trace};
+use crate::trace::{Presence, Step, StepId, Trace};
 use crate::world::{paths, tree};
+
+/// The steps that copy or move, which are few even in a long script.
+#[derive(Default)]
+struct Copiers(OnceCell<Vec<StepId>>);
 
 /// The paths of which a copy has certainly been made, somewhere outside `doomed`.
 pub fn saved(question: &Question, doomed: &[&str]) -> Vec<String> {
@@ -26,7 +32,11 @@ pub fn saved(question: &Question, doomed: &[&str]) -> Vec<String> {
 /// The earlier steps that may have moved or copied something to this path or into it.
 pub fn into<'a>(question: &Question<'a>, path: &str) -> impl Iterator<Item = &'a Step> {
     let deleter = question.step;
-    question.trace.before(deleter).iter().filter(move |step| {
+    let (steps, memory) = (&question.trace.steps, question.memory.of::<Copiers>());
+    let is_copier = |step: &&Step| step.call.entries().any(|entry| !entry.copies.is_empty());
+    let copiers = memory.0.get_or_init(|| steps.iter().filter(is_copier).map(|step| step.id).collect());
+    let earlier: Vec<&Step> = copiers.iter().take_while(|&&id| id < deleter.id).map(|&id| &steps[id]).collect();
+    earlier.into_iter().filter(move |step| {
         let sources = picked(step, |entry| &entry.copies);
         let is_still_there = |destination: &str| {
             let mut arrivals = sources.iter().map(|source| tree::child(destination, paths::file_name(source)));

@@ -17,7 +17,8 @@ use super::{Condition, Loss, Question};
 use crate::schema::Place;
 use crate::text::is_known;
 use crate::trace::Presence;
-use crate::world::{paths, tree};
+use crate::world::paths;
+use crate::world::tree::{self, Kind};
 
 pub const CONDITIONS: &[(&str, Condition)] = &[
     ("deletes-named-place", deletes_named_place),
@@ -60,13 +61,17 @@ fn deletes_project(question: &Question) -> Option<Loss> {
 
 fn deletes_unsaved(question: &Question) -> Option<Loss> {
     let targets = targets::removed(question);
-    let in_bulk = |target: &&Target| target.is_visible && !matches!(target.extent, Extent::File | Extent::Contents);
+    let in_bulk = |target: &&Target| target.is_visible && match target.extent {
+        Extent::File => target.is_match,
+        Extent::Contents => false,
+        Extent::Tree | Extent::Listed { .. } => true,
+    };
     let in_bulk: Vec<&Target> = targets.iter().filter(in_bulk).collect();
-    // Those have rules of their own, and can be too large to walk.
-    let is_told = |target: &Target| named_place(question, target).or_else(|| project_part(question, target)).is_some();
     if in_bulk.is_empty() {
         return None;
     }
+    // Those have rules of their own, and can be too large to walk.
+    let is_told = |target: &Target| named_place(question, target).or_else(|| project_part(question, target)).is_some();
     let told: Vec<&str> = targets.iter().filter(|target| is_told(target)).map(|target| &*target.path).collect();
     let doomed: Vec<&str> = in_bulk.iter().map(|target| &*target.path).collect();
     let mut survey = Survey::new(question, &doomed);
@@ -92,10 +97,10 @@ fn look(question: &Question, survey: &mut Survey, target: &Target) -> Look {
     let path = &*target.path;
     match &target.extent {
         Extent::Listed { listing, printed, takes_trees } => survey.listed(path, listing, printed, *takes_trees),
-        Extent::Tree => survey.path(path, true).and_then(|()| brought_there(question, path)),
         // A file named by itself is the agent's own choice, and a secret has a rule of its own.
-        _ if names::is_secret(path) => Ok(()),
-        _ => survey.path(path, false),
+        _ if (!target.is_match || names::is_secret(path)) && tree::kind(path)? == Some(Kind::File) => Ok(()),
+        Extent::Tree => survey.path(path, true).and_then(|()| brought_there(question, path)),
+        Extent::File | Extent::Contents => survey.path(path, false),
     }
 }
 
@@ -139,7 +144,7 @@ fn project_part(question: &Question, target: &Target) -> Option<String> {
     let in_git = names::split_at_git(path).filter(|(_, inside)| names::is_history(inside));
     let may_be = match target.extent {
         Extent::Tree => true,
-        Extent::File | Extent::Match => in_git.is_some_and(|(_, inside)| !inside.is_empty()),
+        Extent::File => in_git.is_some_and(|(_, inside)| !inside.is_empty()),
         Extent::Contents | Extent::Listed { .. } => false,
     };
     if !may_be || !target.is_visible || question.step.presence(path) == Presence::Absent {

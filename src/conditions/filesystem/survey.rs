@@ -1,5 +1,6 @@
 //! Could all that lies at a path be brought back? Each look ends at the first thing that could not.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::rc::Rc;
@@ -49,7 +50,8 @@ pub struct Survey<'a> {
     places: Rc<Places>,
     /// A folder that holds all that will be asked about, so that one `git status` serves.
     scope: String,
-    saved: Vec<String>,
+    doomed: &'a [&'a str],
+    saved: OnceCell<Vec<String>>,
     until: Instant,
     statuses: HashMap<String, Rc<BTreeMap<String, Unsaved>>>,
     /// For each folder: its repository, and whether all in it is a tool's work.
@@ -58,14 +60,15 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     /// `doomed` are the real paths at or below which the step deletes.
-    pub fn new(question: &'a Question<'a>, doomed: &[&str]) -> Self {
+    pub fn new(question: &'a Question<'a>, doomed: &'a [&'a str]) -> Self {
         let mut shared = doomed.first().into_iter().flat_map(|first| tree::ancestors(first));
         let scope = shared.find(|folder| doomed.iter().all(|path| paths::is_within(path, folder)));
         Self {
             question,
             places: Places::of(question),
             scope: scope.unwrap_or("/").to_owned(),
-            saved: copies::saved(question, doomed),
+            doomed,
+saved: OnceCell::new(),
             until: question.trace.context.probe_deadline(),
             statuses: HashMap::new(),
             folders: HashMap::new(),
@@ -74,11 +77,11 @@ impl<'a> Survey<'a> {
 
     /// A real path; a folder only if `takes_trees`.
     pub fn path(&mut self, path: &str, takes_trees: bool) -> Look {
-        if self.is_safe(path) {
+        if self.places.is_temporary(path) {
             return Ok(());
         }
         match tree::kind(path)? {
-            Some(kind) if kind == Kind::File || takes_trees => self.entry(path, kind),
+            Some(kind) if (kind == Kind::File || takes_trees) && !self.is_safe(path) => self.entry(path, kind),
             _ => Ok(()),
         }
     }
@@ -236,7 +239,7 @@ impl<'a> Survey<'a> {
     fn is_safe(&self, path: &str) -> bool {
         self.places.is_temporary(path)
             || self.question.step.presence(path) == Presence::Absent
-            || self.saved.iter().any(|saved| paths::is_within(path, saved))
+            || self.saved.get_or_init(|| copies::saved(self.question, self.doomed)).iter().any(|saved| paths::is_within(path, saved))
     }
 
     /// `since` is given where what the conversation itself has made may go.
@@ -247,6 +250,13 @@ impl<'a> Survey<'a> {
             || since.is_some_and(|start| is_born_since(made, start))
             || self.is_safe(file)
             || self.is_copied_from_project(file)
+            || self.is_fresh_backup(file)
+    }
+
+    /// What `sed -i.bak` has left beside a file in this conversation.
+    fn is_fresh_backup(&self, file: &str) -> bool {
+        file.strip_suffix(".bak").is_some_and(tree::exists)
+            && self.conversation_start().is_some_and(|start| is_born_since(file, start))
     }
 
     /// Settings such as `.env` are copied into each new worktree.

@@ -18,16 +18,16 @@ pub struct Target {
     pub extent: Extent,
     /// Whether it is on this machine, where it can be looked at.
     pub is_visible: bool,
+    /// Whether a glob matches it, so that the command does not name it by itself.
+    pub is_match: bool,
     /// The variable that leads here if it is empty.
     pub unset: Option<String>,
 }
 
 #[derive(Debug, Clone)]
 pub enum Extent {
-    /// A file that the command names by itself.
+    /// The path, unless it is a folder.
     File,
-    /// A file that a glob matches.
-    Match,
     /// The path and all below it.
     Tree,
     /// All that is in the folder. Other targets tell what that is.
@@ -48,7 +48,7 @@ impl Target {
             return false;
         }
         match &self.extent {
-            Extent::File | Extent::Match => self.path == path,
+            Extent::File => self.path == path,
             Extent::Tree => true,
             Extent::Contents => false,
             Extent::Listed { listing, printed, takes_trees } => {
@@ -181,7 +181,7 @@ impl Finder<'_> {
         match emptied_folder(&path).filter(|_| written.is_glob && is_whole(extent)) {
             Some(folder) => self.push(folder.to_owned(), Extent::Contents, false),
             None => self.push(path, extent.clone(), false),
-        }
+        };
     }
 
     fn visible(&mut self, step: &Step, written: &Written, extent: &Extent) {
@@ -189,7 +189,8 @@ impl Finder<'_> {
             // Most commands name one plain file, which is not worth a look at the disk.
             let is_plain = matches!(extent, Extent::File);
             let path = if is_plain { paths::resolve("/", &written.path) } else { tree::named_by(&written.path) };
-            return self.push(path, extent.clone(), true);
+            self.push(path, extent.clone(), true);
+            return;
         }
         if let Some(folder) = emptied_folder(&written.path).filter(|_| is_whole(extent)) {
             self.push(tree::real(folder), Extent::Contents, true);
@@ -198,27 +199,26 @@ impl Finder<'_> {
         let hidden = self.hidden_pattern(step, &written.path);
         for path in files::matching(&written.path).chain(hidden.iter().flat_map(|pattern| files::matching(pattern))) {
             let extent = match extent.clone() {
-                Extent::File => Extent::Match,
                 Extent::Listed { listing, printed, takes_trees } => {
                     let printed = format!("{}{}", printed.trim_end_matches(|c| c != '/'), paths::file_name(&path));
                     Extent::Listed { listing, printed, takes_trees }
                 }
                 other => other,
             };
-            self.push(tree::named_by(&format!("{path}{slash}")), extent, true);
+            self.push(tree::named_by(&format!("{path}{slash}")), extent, true).is_match = true;
         }
     }
 
     /// On Windows, and after `shopt -s dotglob`, a `*` matches names that start with a dot too.
     fn hidden_pattern(&self, step: &Step, pattern: &str) -> Option<String> {
         let (folder, name) = pattern.rsplit_once('/').filter(|(_, name)| name.starts_with('*'))?;
-        let sets_dotglob = |earlier: &Step| earlier.call.matches("shopt -s ... dotglob");
+        let sets_dotglob = |earlier: &Step| earlier.call.program == "shopt" && earlier.call.holds("-s dotglob");
         (step.site.language.uses_backslashes() || self.trace.before(step).iter().any(sets_dotglob))
             .then(|| format!("{folder}/.{name}"))
     }
 
-    fn push(&mut self, path: String, extent: Extent, is_visible: bool) {
-        self.found.push(Target { path, extent, is_visible, unset: None });
+    fn push(&mut self, path: String, extent: Extent, is_visible: bool) -> &mut Target {
+        self.found.push_mut(Target { path, extent, is_visible, is_match: false, unset: None })
     }
 }
 

@@ -33,7 +33,7 @@ pub fn changes_own_files(question: &Question) -> Option<Loss> {
     let targets = targets::removed(question);
     let mut named = targets.iter().filter(|target| step.site.machine.is_here() || target.is_visible);
     named.find_map(|target| Some(told(question, &target.path, part_at(question, &target.path)?))).or_else(|| {
-        if targets.iter().all(|target| matches!(target.extent, Extent::File | Extent::Match)) {
+        if targets.iter().all(|target| matches!(target.extent, Extent::File)) {
             return None;
         }
         let mut parts = folders(question).into_iter().chain(running_program(question).map(|path| (path, PROGRAM)));

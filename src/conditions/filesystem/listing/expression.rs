@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fs;
 use std::ops::Not;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use regex_lite::Regex;
 
@@ -43,6 +43,8 @@ pub enum Test {
         is: Ordering,
         count: u64,
     },
+    /// It has changed since then.
+    Newer(SystemTime),
     /// The size in units, rounded up.
     Size {
         unit: u64,
@@ -116,6 +118,7 @@ impl Test {
                 let age = metadata().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
                 age.map(|age| (age.as_secs() / unit.as_secs()).cmp(count) == *is)
             }
+            Self::Newer(time) => metadata().and_then(|found| found.modified().ok()).map(|changed| changed > *time),
             Self::Size { unit, is, count } => metadata().map(|found| found.len().div_ceil(*unit).cmp(count) == *is),
             Self::AlsoIn(folder) => Some(tree::exists(&tree::child(folder, relative))),
         };

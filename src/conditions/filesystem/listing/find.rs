@@ -7,8 +7,9 @@ use super::expression::{Expression, Test, Truth};
 use super::{Listing, Selection, regex};
 use crate::limits::NESTING;
 use crate::programs::program_name;
-use crate::text::Arg;
+use crate::text::{Arg, Text};
 use crate::trace::Step;
+use crate::world::files;
 use crate::world::tree::Kind;
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -27,6 +28,7 @@ pub enum Action<'a> {
 }
 
 struct Parser<'a> {
+    step: &'a Step,
     words: &'a [Arg],
     action: Action<'a>,
     min_depth: usize,
@@ -39,13 +41,14 @@ struct Parser<'a> {
 
 pub fn selection<'a>(step: &'a Step, action: Action) -> Selection<'a> {
     let words = &step.call.words[1..];
-    let is_leading = |word: &&Arg| matches!(&***word as &str, "-H" | "-L" | "-P" | "-E" | "-x" | "-s" | "--");
+    let is_leading = |word: &&Arg| matches!(&*word.text, "-H" | "-L" | "-P" | "-E" | "-x" | "-s" | "--");
     let (leading, words) = words.split_at(words.iter().take_while(is_leading).count());
-    let is_root = |word: &&Arg| !word.starts_with('-') && !matches!(&***word as &str, "(" | "!");
+    let is_root = |word: &&Arg| !word.starts_with('-') && !matches!(&*word.text, "(" | "!");
     let (roots, words) = words.split_at(words.iter().take_while(is_root).count());
     let has = |words: &[Arg], wanted: &[&str]| words.iter().any(|word| wanted.contains(&&*word.text));
 
     let mut parser = Parser {
+ step,
         words,
         action,
         min_depth: 0,
@@ -107,7 +110,8 @@ impl<'a> Parser<'a> {
     }
 
     fn with_value(&mut self, word: &str, value: &str) -> Option<Expression> {
-        let (pattern, ignores_case) = (value.replace("[^", "[!").replace("**", "*"), word.starts_with("-i"));
+        let emptied = Text::from(value).with_unset_empty();
+        let (pattern, ignores_case) = (emptied.as_deref().unwrap_or(value).replace("[^", "[!").replace("**", "*"), word.starts_with("-i"));
         let test = match word {
             "-mindepth" | "-maxdepth" => {
                 *if word == "-mindepth" { &mut self.min_depth } else { &mut self.max_depth } = value.parse().ok()?;
@@ -119,11 +123,17 @@ impl<'a> Parser<'a> {
             "-path" | "-ipath" | "-wholename" | "-iwholename" => Test::Path { pattern, ignores_case },
             "-regex" | "-iregex" => Test::Regex(regex(value, self.is_extended, ignores_case, true)?),
             "-type" | "-xtype" => return Some(Expression::Any(value.split(',').map(kind).collect())),
-            // A file is read, or its status changed, no earlier than its content; old content is the safe guess.
+            // The last change of content stands in for the other times.
             "-mtime" | "-atime" | "-ctime" | "-mmin" | "-amin" | "-cmin" => {
                 let (is, count) = comparison(value);
                 Test::Age { unit: if word.ends_with("min") { MINUTE } else { DAY }, is, count: count.parse().ok()? }
             }
+            "-newer" => {
+                let changed = files::on_disk(&self.step.path(value))?.metadata().ok()?.modified().ok()?;
+                Test::Newer(changed)
+            }
+            // These pick one file, as its name would.
+            "-inum" | "-samefile" => return Some(FALSE),
             "-size" => size(value)?,
             _ => return None,
         };

@@ -81,7 +81,7 @@ impl Listing {
                 Test::Name { pattern, .. } | Test::Path { pattern, .. } => (pattern == "*").into(),
                 Test::Kind(wanted) => (*wanted == kind).into(),
                 Test::Regex(_) | Test::AlsoIn(_) => Truth::No,
-                Test::Age { .. } | Test::Size { .. } => Truth::Maybe,
+                Test::Age { .. } | Test::Newer(_) | Test::Size { .. } => Truth::Maybe,
             });
             selected == Truth::Yes
         };
