@@ -2,9 +2,11 @@
 
 mod common;
 
+use std::{env, fs};
+
 use common::Home;
 use serde_json::{Value, json};
-use shellwarden::{Policy, Shell, Verdict, check};
+use shellwarden::{Context, Policy, Shell, Verdict, check};
 
 const SETTINGS: &str = r#"{
   "model": "opus",
@@ -295,4 +297,21 @@ fn a_shell_to_type_into_blocks_only_where_typing_passes_no_hook() {
          pwsh -Command Get-Date
          python3",
     );
+}
+
+/// `CORPUS=FOLDER` reads that folder's `agent*.jsonl` in place of `cases/card.jsonl`.
+#[test]
+fn ordinary_commands_never_look_like_tampering() {
+    let (folder, start) = env::var("CORPUS").map_or(("cases".into(), "card"), |folder| (folder, "agent"));
+    let files = glob::glob(&format!("{folder}/{start}*.jsonl")).unwrap().flatten();
+    let lines: String = files.map(|file| fs::read_to_string(file).unwrap()).collect();
+    let (home, policy) = (installed(), Policy::default().restricted_to(&["self-protection".into()]).unwrap());
+    let is_blocked = |line: &&str| {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let shell = serde_json::from_value(case["shell"].clone()).unwrap_or_default();
+        let context = Context { unhooked_input: true, ..home.context() };
+        rule(&check(case["command"].as_str().unwrap(), shell, &policy, &context)).is_some()
+    };
+    assert!(!lines.is_empty());
+    assert_eq!(lines.lines().filter(is_blocked).collect::<Vec<_>>(), [""; 0]);
 }

@@ -35,7 +35,8 @@ pub enum Test {
         pattern: String,
         ignores_case: bool,
     },
-    Regex(Regex),
+    /// Searches the name, or else the printed path.
+    Regex { regex: Regex, on_name: bool },
     Kind(Kind),
     /// The time since the last change, in whole units.
     Age {
@@ -104,15 +105,14 @@ impl Test {
     /// `relative` is the entry's path from the root of the listing, which is printed as `root`.
     pub fn on(&self, entry: &Entry, root: &str, relative: &str) -> Truth {
         let printed = || if relative.is_empty() { root.to_owned() } else { tree::child(root, relative) };
+        let name = paths::file_name(if relative.is_empty() { root } else { relative });
         let metadata = || fs::symlink_metadata(&entry.path).ok();
         let known = match self {
             Self::Always(truth) => return *truth,
-            Self::Name { pattern, ignores_case } => {
-                let name = paths::file_name(if relative.is_empty() { root } else { relative });
-                Some(wildcard_matches(pattern, name, *ignores_case))
-            }
+            Self::Name { pattern, ignores_case } => Some(wildcard_matches(pattern, name, *ignores_case)),
             Self::Path { pattern, ignores_case } => Some(wildcard_matches(pattern, &printed(), *ignores_case)),
-            Self::Regex(regex) => Some(regex.is_match(&printed())),
+            Self::Regex { regex, on_name: true } => Some(regex.is_match(name)),
+ Self::Regex { regex, on_name: false } => Some(regex.is_match(&printed())),
             Self::Kind(kind) => Some(entry.kind == *kind),
             Self::Age { unit, is, count } => {
                 let age = metadata().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use std::time::Duration;
 
 use super::expression::{Expression, Test, Truth};
-use super::{Listing, Selection, regex};
+use super::filters::regex;
+use super::{Listing, Selection};
 use crate::limits::NESTING;
 use crate::programs::program_name;
 use crate::text::{Arg, Text};
@@ -121,7 +122,7 @@ impl<'a> Parser<'a> {
             "-regextype" => return Some(TRUE),
             "-name" | "-iname" => Test::Name { pattern, ignores_case },
             "-path" | "-ipath" | "-wholename" | "-iwholename" => Test::Path { pattern, ignores_case },
-            "-regex" | "-iregex" => Test::Regex(regex(value, self.is_extended, ignores_case, true)?),
+            "-regex" | "-iregex" => Test::Regex { regex: regex(value, self.is_extended, ignores_case, true)?, on_name: false },
             "-type" | "-xtype" => return Some(Expression::Any(value.split(',').map(kind).collect())),
             // The last change of content stands in for the other times.
             "-mtime" | "-atime" | "-ctime" | "-mmin" | "-amin" | "-cmin" => {

@@ -1,6 +1,7 @@
 //! Commands that pick entries out of a tree, to delete them or to hand them to a command that does.
 
 mod expression;
+mod filters;
 mod find;
 mod folders;
 mod mirror;
@@ -9,7 +10,6 @@ use std::iter;
 use std::ops::RangeInclusive;
 
 use expression::{Expression, Test, Truth};
-use regex_lite::{Regex, RegexBuilder};
 
 use super::names;
 use crate::conditions::general::with_upstream;
@@ -80,7 +80,7 @@ impl Listing {
                 Test::Always(truth) => *truth,
                 Test::Name { pattern, .. } | Test::Path { pattern, .. } => (pattern == "*").into(),
                 Test::Kind(wanted) => (*wanted == kind).into(),
-                Test::Regex(_) | Test::AlsoIn(_) => Truth::No,
+                Test::Regex { .. } | Test::AlsoIn(_) => Truth::No,
                 Test::Age { .. } | Test::Newer(_) | Test::Size { .. } => Truth::Maybe,
             });
             selected == Truth::Yes
@@ -115,7 +115,7 @@ pub fn of_deleter(step: &Step) -> Option<Selection<'_>> {
         "rsync" => mirror::rsync(step),
         "robocopy" => mirror::robocopy(step),
         "remove-item" => folders::remove_item(step),
-        "cmd:del" | "cmd:erase" => folders::del(step),
+        "cmd:del" => folders::del(step),
         _ => None,
     }
 }
@@ -128,9 +128,7 @@ pub fn behind<'a>(trace: &'a Trace, deleter: &Step, word: &str) -> Option<Select
             selection.listing.filters = filters;
             return Some(selection);
         }
-        if !names::is_listed("pass-through", &step.call.program) {
-            filters.push(grep(step)?);
-        }
+        filters.push(Expression::All(vec![filters::of(&step.call)?, Expression::Select]));
     }
     None
 }
@@ -150,36 +148,6 @@ fn of_lister<'a>(step: &'a Step, deleter: &Step) -> Option<Selection<'a>> {
         "get-item" => Some(folders::themselves(step, step.call.pick("$-Path $-LiteralPath $@"))),
         _ => None,
     }
-}
-
-/// The lines that a `grep` of its input lets through.
-fn grep(step: &Step) -> Option<Expression> {
-    let call = &step.call;
-    if !call.matches("grep|egrep|fgrep !-f !-l !-o") {
-        return None;
-    }
-    let is_fixed = call.program == "fgrep" || call.has("-F");
-    let is_extended = is_fixed || call.program == "egrep" || call.has("-E") || call.has("-P");
-    let test = |pattern: &Arg| {
-        let pattern = if is_fixed { regex_lite::escape(pattern) } else { pattern.known()?.to_owned() };
-        regex(&pattern, is_extended, call.has("-i"), call.has("-x")).map(|regex| Expression::Test(Test::Regex(regex)))
-    };
-    let matches = Expression::Any(call.pick("$-e|$1").iter().map(test).collect::<Option<_>>()?);
-    Some(Expression::All(vec![if call.has("-v") { !matches } else { matches }, Expression::Select]))
-}
-
-/// In a basic regular expression, brackets and bars are special only after a backslash.
-fn regex(pattern: &str, is_extended: bool, ignores_case: bool, is_whole: bool) -> Option<Regex> {
-    let mut pattern = pattern.to_owned();
-    if !is_extended {
-        for special in ["(", ")", "|", "{", "}"] {
-            let escaped = format!(r"\{special}");
-            let parts: Vec<String> = pattern.split(&escaped).map(|part| part.replace(special, &escaped)).collect();
-            pattern = parts.join(special);
-        }
-    }
-    let pattern = if is_whole { format!("^(?:{pattern})$") } else { pattern };
-    RegexBuilder::new(&pattern).case_insensitive(ignores_case).build().ok()
 }
 
 /// The folder with a last slash, so that a link to it is followed.
