@@ -87,7 +87,9 @@ pub fn named_by(path: &str) -> String {
     // Only the whole real path has the letter case that the disk has.
     let is_ordinary = || matches!(kind(path), Ok(Some(Kind::File | Kind::Folder)));
     match path.rsplit_once('/') {
-        Some((folder, name)) if !matches!(name, "" | "." | "..") && !is_ordinary() => child(&real(&format!("{folder}/")), name),
+        Some((folder, name)) if !matches!(name, "" | "." | "..") && !is_ordinary() => {
+            child(&real(&format!("{folder}/")), name)
+        }
         _ => real(path),
     }
 }

@@ -61,10 +61,13 @@ fn deletes_project(question: &Question) -> Option<Loss> {
 
 fn deletes_unsaved(question: &Question) -> Option<Loss> {
     let targets = targets::removed(question);
-    let in_bulk = |target: &&Target| target.is_visible && match target.extent {
-        Extent::File => target.is_match,
-        Extent::Contents => false,
-        Extent::Tree | Extent::Listed { .. } => true,
+    let in_bulk = |target: &&Target| {
+        target.is_visible
+            && match target.extent {
+                Extent::File => target.is_match,
+                Extent::Contents => false,
+                Extent::Tree | Extent::Listed { .. } => true,
+            }
     };
     let in_bulk: Vec<&Target> = targets.iter().filter(in_bulk).collect();
     if in_bulk.is_empty() {

@@ -68,7 +68,7 @@ impl<'a> Survey<'a> {
             places: Places::of(question),
             scope: scope.unwrap_or("/").to_owned(),
             doomed,
-saved: OnceCell::new(),
+            saved: OnceCell::new(),
             until: question.trace.context.probe_deadline(),
             statuses: HashMap::new(),
             folders: HashMap::new(),
@@ -239,7 +239,11 @@ saved: OnceCell::new(),
     fn is_safe(&self, path: &str) -> bool {
         self.places.is_temporary(path)
             || self.question.step.presence(path) == Presence::Absent
-            || self.saved.get_or_init(|| copies::saved(self.question, self.doomed)).iter().any(|saved| paths::is_within(path, saved))
+            || self
+                .saved
+                .get_or_init(|| copies::saved(self.question, self.doomed))
+                .iter()
+                .any(|saved| paths::is_within(path, saved))
     }
 
     /// `since` is given where what the conversation itself has made may go.

@@ -36,7 +36,10 @@ pub enum Test {
         ignores_case: bool,
     },
     /// Searches the name, or else the printed path.
-    Regex { regex: Regex, on_name: bool },
+    Regex {
+        regex: Regex,
+        on_name: bool,
+    },
     Kind(Kind),
     /// The time since the last change, in whole units.
     Age {
@@ -112,7 +115,7 @@ impl Test {
             Self::Name { pattern, ignores_case } => Some(wildcard_matches(pattern, name, *ignores_case)),
             Self::Path { pattern, ignores_case } => Some(wildcard_matches(pattern, &printed(), *ignores_case)),
             Self::Regex { regex, on_name: true } => Some(regex.is_match(name)),
- Self::Regex { regex, on_name: false } => Some(regex.is_match(&printed())),
+            Self::Regex { regex, on_name: false } => Some(regex.is_match(&printed())),
             Self::Kind(kind) => Some(entry.kind == *kind),
             Self::Age { unit, is, count } => {
                 let age = metadata().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());

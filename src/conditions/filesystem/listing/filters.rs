@@ -25,7 +25,8 @@ fn where_object(call: &Invocation) -> Option<Expression> {
         return Some(if call.holds("-not|-eq=*false|-ne=*true") { !is_folder } else { is_folder });
     }
     if !matches!(&*property, "name" | "extension" | "fullname") {
-        return (property.starts_with("last") || property == "length").then_some(Expression::Test(Test::Always(Truth::Maybe)));
+        return (property.starts_with("last") || property == "length")
+            .then_some(Expression::Test(Test::Always(Truth::Maybe)));
     }
     let like = |value: &Arg| {
         let pattern = value.known()?.replace('\\', "/");
@@ -59,7 +60,8 @@ fn grep(call: &Invocation) -> Option<Expression> {
     let is_extended = is_fixed || call.program == "egrep" || call.has("-E") || call.has("-P");
     let test = |pattern: &Arg| {
         let pattern = if is_fixed { regex_lite::escape(pattern) } else { pattern.known()?.to_owned() };
-        regex(&pattern, is_extended, call.has("-i"), call.has("-x")).map(|regex| Expression::Test(Test::Regex { regex, on_name: false }))
+        regex(&pattern, is_extended, call.has("-i"), call.has("-x"))
+            .map(|regex| Expression::Test(Test::Regex { regex, on_name: false }))
     };
     let matches = Expression::Any(call.pick("$-e|$1").iter().map(test).collect::<Option<_>>()?);
     Some(if call.has("-v") { !matches } else { matches })

@@ -49,7 +49,7 @@ pub fn selection<'a>(step: &'a Step, action: Action) -> Selection<'a> {
     let has = |words: &[Arg], wanted: &[&str]| words.iter().any(|word| wanted.contains(&&*word.text));
 
     let mut parser = Parser {
- step,
+        step,
         words,
         action,
         min_depth: 0,
@@ -112,7 +112,8 @@ impl<'a> Parser<'a> {
 
     fn with_value(&mut self, word: &str, value: &str) -> Option<Expression> {
         let emptied = Text::from(value).with_unset_empty();
-        let (pattern, ignores_case) = (emptied.as_deref().unwrap_or(value).replace("[^", "[!").replace("**", "*"), word.starts_with("-i"));
+        let (pattern, ignores_case) =
+            (emptied.as_deref().unwrap_or(value).replace("[^", "[!").replace("**", "*"), word.starts_with("-i"));
         let test = match word {
             "-mindepth" | "-maxdepth" => {
                 *if word == "-mindepth" { &mut self.min_depth } else { &mut self.max_depth } = value.parse().ok()?;
@@ -122,7 +123,9 @@ impl<'a> Parser<'a> {
             "-regextype" => return Some(TRUE),
             "-name" | "-iname" => Test::Name { pattern, ignores_case },
             "-path" | "-ipath" | "-wholename" | "-iwholename" => Test::Path { pattern, ignores_case },
-            "-regex" | "-iregex" => Test::Regex { regex: regex(value, self.is_extended, ignores_case, true)?, on_name: false },
+            "-regex" | "-iregex" => {
+                Test::Regex { regex: regex(value, self.is_extended, ignores_case, true)?, on_name: false }
+            }
             "-type" | "-xtype" => return Some(Expression::Any(value.split(',').map(kind).collect())),
             // The last change of content stands in for the other times.
             "-mtime" | "-atime" | "-ctime" | "-mmin" | "-amin" | "-cmin" => {
