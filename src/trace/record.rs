@@ -1,6 +1,7 @@
 //! The finished trace, and the questions that guards, readback and `explain` ask of it.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 
 use super::output::Outputs;
@@ -15,13 +16,21 @@ pub struct Trace {
     pub steps: Vec<Step>,
     pub context: Context,
     pub(super) outputs: Outputs,
+    /// The items that globs have put into loops and arrays.
+    pub(super) matched: RefCell<BTreeSet<Text>>,
     /// The number of each variable's [`Hole::Unset`].
     unset: BTreeMap<Text, usize>,
 }
 
 impl Trace {
     pub(super) fn new(context: Context) -> Self {
-        Self { steps: Vec::new(), context, outputs: Outputs::default(), unset: BTreeMap::new() }
+        Self {
+            steps: Vec::new(),
+            context,
+            outputs: Outputs::default(),
+            matched: RefCell::default(),
+            unset: BTreeMap::new(),
+        }
     }
 
     /// The steps that have certainly succeeded when `step` runs, latest first.
@@ -41,6 +50,11 @@ impl Trace {
             (Hole::Output(index), None) => self.outputs.producer(index).map(|id| &self.steps[id]),
             _ => None,
         }
+    }
+
+    /// Whether the word is a name that a glob has matched for a loop or an array.
+    pub fn is_matched(&self, word: &str) -> bool {
+        self.matched.borrow().contains(word)
     }
 
     /// Each value that a variable may have in the step's shell. Empty if nothing sets it.

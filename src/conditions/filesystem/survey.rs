@@ -254,13 +254,6 @@ impl<'a> Survey<'a> {
             || since.is_some_and(|start| is_born_since(made, start))
             || self.is_safe(file)
             || self.is_copied_from_project(file)
-            || self.is_fresh_backup(file)
-    }
-
-    /// What `sed -i.bak` has left beside a file in this conversation.
-    fn is_fresh_backup(&self, file: &str) -> bool {
-        file.strip_suffix(".bak").is_some_and(tree::exists)
-            && self.conversation_start().is_some_and(|start| is_born_since(file, start))
     }
 
     /// Settings such as `.env` are copied into each new worktree.

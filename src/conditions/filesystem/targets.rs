@@ -136,17 +136,20 @@ impl Finder<'_> {
     fn word(&mut self, step: &Step, word: &Arg, extent: &Extent) {
         let glob = word.glob.clone().or_else(|| own_glob(step, word));
         let text = glob.as_ref().unwrap_or(&word.text);
+        let first = self.found.len();
         self.reading(step, &step.folder, text, glob.is_some(), extent);
+        let is_match = glob.is_some() || self.trace.is_matched(word);
 
         let (emptied_folder, emptied) = (step.folder.with_unset_empty(), text.with_unset_empty());
         if emptied.is_some() || emptied_folder.is_some() && !paths::is_absolute(text) {
-            let first = self.found.len();
+            let first_emptied = self.found.len();
             let (folder, emptied) = (emptied_folder.as_ref().unwrap_or(&step.folder), emptied.as_ref().unwrap_or(text));
             self.reading(step, folder, emptied, glob.is_some(), extent);
             let hole = text.holes().chain(step.folder.holes()).find(|hole| matches!(hole, Hole::Unset(_)));
             let name = hole.and_then(Hole::character).map(|hole| self.trace.show(&hole.to_string()));
-            self.found[first..].iter_mut().for_each(|target| target.unset.clone_from(&name));
+            self.found[first_emptied..].iter_mut().for_each(|target| target.unset.clone_from(&name));
         }
+        self.found[first..].iter_mut().for_each(|target| target.is_match = is_match);
     }
 
     fn reading(&mut self, step: &Step, folder: &str, text: &str, is_glob: bool, extent: &Extent) {
@@ -181,7 +184,7 @@ impl Finder<'_> {
         match emptied_folder(&path).filter(|_| written.is_glob && is_whole(extent)) {
             Some(folder) => self.push(folder.to_owned(), Extent::Contents, false),
             None => self.push(path, extent.clone(), false),
-        };
+        }
     }
 
     fn visible(&mut self, step: &Step, written: &Written, extent: &Extent) {
@@ -189,8 +192,7 @@ impl Finder<'_> {
             // Most commands name one plain file, which is not worth a look at the disk.
             let is_plain = matches!(extent, Extent::File);
             let path = if is_plain { paths::resolve("/", &written.path) } else { tree::named_by(&written.path) };
-            self.push(path, extent.clone(), true);
-            return;
+            return self.push(path, extent.clone(), true);
         }
         if let Some(folder) = emptied_folder(&written.path).filter(|_| is_whole(extent)) {
             self.push(tree::real(folder), Extent::Contents, true);
@@ -205,7 +207,7 @@ impl Finder<'_> {
                 }
                 other => other,
             };
-            self.push(tree::named_by(&format!("{path}{slash}")), extent, true).is_match = true;
+            self.push(tree::named_by(&format!("{path}{slash}")), extent, true);
         }
     }
 
@@ -217,8 +219,8 @@ impl Finder<'_> {
             .then(|| format!("{folder}/.{name}"))
     }
 
-    fn push(&mut self, path: String, extent: Extent, is_visible: bool) -> &mut Target {
-        self.found.push_mut(Target { path, extent, is_visible, is_match: false, unset: None })
+    fn push(&mut self, path: String, extent: Extent, is_visible: bool) {
+        self.found.push(Target { path, extent, is_visible, is_match: false, unset: None });
     }
 }
 

@@ -105,7 +105,13 @@ impl<'a> Walker<'a> {
     /// Words as the items of an array, with globs matched.
     pub(super) fn list_of(&self, words: &[Arg], frame: &Frame, state: &State) -> List {
         let mut open = false;
-        let matched = words.iter().flat_map(|word| matched_names(word, state.folder(), &frame.site, &state.overlay));
+        let matched = words.iter().flat_map(|word| {
+            let names = matched_names(word, state.folder(), &frame.site, &state.overlay);
+            if word.glob.is_some() {
+                self.trace.matched.borrow_mut().extend(names.iter().map(|name| name.text.clone()));
+            }
+            names
+        });
         let items = matched.inspect(|word| open |= word.may_split).map(|word| word.text).collect();
         List { items, open }
     }
