@@ -8,7 +8,7 @@ use super::{members, path_text};
 use crate::programs::Invocation;
 use crate::schema::Launcher;
 use crate::text::{Hole, Text};
-use crate::trace::choices::Choices;
+use crate::trace::choices::{Choice, Choices};
 use crate::trace::state::State;
 use crate::trace::streams::resolved;
 use crate::trace::variables::Value;
@@ -80,7 +80,18 @@ impl Walker<'_> {
         let lists = self.piped(frame, &state).unwrap_or_else(Choices::unknown);
         if blocks(arguments).next().is_none() {
             let name = call.pick("$-MemberName|$1").pop().unwrap_or_default().to_lowercase();
-            self.emit(&lists.map(|list| members::property(list, &name)), frame, &mut state);
+            let values = lists.map(|list| members::property(list, &name));
+            self.emit(&values, frame, &mut state);
+            if values.contains(&Object::list([Object::unknown()])) {
+                // What is no known property may be a method.
+                return self.method_step(
+                    &lists[0].unwrapped(),
+                    &name,
+                    &[],
+                    &Frame { output: None, ..frame.clone() },
+                    state,
+                );
+            }
         }
         self.in_turn(blocks(arguments), state, |walker, block, state| {
             walker.each_way(lists.iter(), state, |walker, list, state| {
@@ -136,13 +147,11 @@ impl Walker<'_> {
             }
             "resolve-path" | "convert-path" | "get-item" => paths(self)?.iter().map(absolute).collect(),
             "new-item" => vec![absolute(&path_text::combine(&texts("$-Path|$1 $-Name")))],
-            // The command may be missing, so what is output may be false.
-            "get-command" => {
-                let [name] = &texts("$-Name|$@")[..] else { return None };
-                return Some([Object::Text(name.clone()), Object::string(Hole::UNKNOWN)].into_iter().collect());
-            }
+            "get-command" => texts("$-Name|$@"),
             _ => return None,
         };
-        Some(Choices::one(Object::list(output.into_iter().map(Object::Text))))
+        let found = Choices::one(Object::list(output.into_iter().map(Object::Text)));
+        // With its error silenced, a look-up is a test of whether there is such a thing.
+        Some(if call.has("-ErrorAction") { found.union(&Choices::unknown()) } else { found })
     }
 }

@@ -28,11 +28,17 @@ impl Walker<'_> {
         }
         let first_step = self.trace.steps.len();
         let values = self.value_of(script, frame, &mut state)?;
-        let mut outcome = by_truth(&values, state);
+        let mut outcome = self.by_truth(&values, first_step, state);
         if let Script::Command(command) = script {
             self.learn_from_path_test(command, first_step, frame, &mut outcome);
         }
         Ok(outcome)
+    }
+
+    /// A test that runs a command asks about the machine, and may go either way whatever was worked out.
+    fn by_truth(&self, values: &[Object], first_step: StepId, state: State) -> Outcome {
+        let first = values[0].truth().filter(|_| self.trace.steps.len() == first_step);
+        Outcome::with_status(state, first.filter(|_| values.iter().all(|value| value.truth() == first)))
     }
 
     fn learn_from_path_test(&mut self, command: &Command, first_step: StepId, frame: &Frame, outcome: &mut Outcome) {
@@ -76,8 +82,9 @@ impl Walker<'_> {
             Some((left, right, negated)) if is_nothing(left) => (right, !negated),
             _ => emptiness_test(expression).map_or((expression, false), |tested| (tested, true)),
         };
+        let first_step = self.trace.steps.len();
         let values = self.objects(expression, frame, &mut state)?;
-        let mut outcome = by_truth(&values, state);
+        let mut outcome = self.by_truth(&values, first_step, state);
         if let Some(state) = if when_empty { &mut outcome.failed } else { &mut outcome.ok } {
             self.assume_set(tested, frame, state);
         }
@@ -108,11 +115,6 @@ pub fn note_status(is_program: bool, outcome: &mut Outcome) {
 
 fn by_status(last: Option<StepId>, state: State) -> Outcome {
     Outcome { ok: Some(State { after: last.max(state.after), ..state.clone() }), failed: Some(state) }
-}
-
-fn by_truth(values: &[Object], state: State) -> Outcome {
-    let first = values[0].truth();
-    Outcome::with_status(state, first.filter(|_| values.iter().all(|value| value.truth() == first)))
 }
 
 /// The two sides of `-eq` or `-ne`, and whether it is `-ne`.

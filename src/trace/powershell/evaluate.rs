@@ -222,7 +222,14 @@ impl Walker<'_> {
     }
 
     /// `[kind]::name(arguments)` runs as the program `kind::name`, and `$target.name(arguments)` as `.name`.
-    fn method_step(&mut self, target: &Object, name: &str, arguments: &[Object], frame: &Frame, state: State) -> Walk {
+    pub(super) fn method_step(
+        &mut self,
+        target: &Object,
+        name: &str,
+        arguments: &[Object],
+        frame: &Frame,
+        state: State,
+    ) -> Walk {
         let own = format!(".{name}");
         let (program, frame) = match target {
             _ if state.functions.get(&own).is_some() => {

@@ -20,6 +20,7 @@ pub use pipeline::Store;
 
 use super::choices::{Choice, Choices};
 use super::state::{self, Outcome, State};
+use super::variables::Variable;
 use super::walker::{Frame, Walk, Walker};
 use crate::syntax::Script;
 use crate::syntax::expression::{Expression, Leave, Statement};
@@ -121,7 +122,15 @@ impl Walker<'_> {
         let mut thrown = self.shell.thrown.pop().unwrap_or_default();
         // Any step may throw, so none is known to have succeeded.
         thrown.extend(outcome.states().map(|state| state.clone()));
-        let broken = State { after: entry.after, ..state::join_all(thrown, &self.trace.steps).unwrap_or(entry) };
+        let mut broken = state::join_all(thrown, &self.trace.steps).unwrap_or_else(|| entry.clone());
+        broken.after = entry.after;
+        // A variable may still have its old value. One that had none is not taken to be empty.
+        for name in broken.variables.changed_since(&entry.variables) {
+            if let Some((old, new)) = entry.variables.get(&name).zip(broken.variables.get(&name)) {
+                let values = new.values.union(&old.values);
+                broken.variables.put(name, Some(Variable { values, ..old.clone() }));
+            }
+        }
         for handler in handlers {
             let mut state = broken.clone();
             self.set_powershell_variable("_", Choices::one(Object::unknown()), &mut state);

@@ -22,8 +22,9 @@ pub struct Words {
 
 impl Words {
     pub fn path(&self, text: &str) -> Text {
-        // The prefix only lifts Windows' limit on a path's length.
-        let text = text.strip_prefix(r"\\?\").unwrap_or(text);
+        // These only lift Windows' limit on a path's length, or name the provider.
+        let prefixes = [r"\\?\", "FileSystem::", r"Microsoft.PowerShell.Core\FileSystem::"];
+        let text = prefixes.iter().find_map(|prefix| text.strip_prefix(prefix)).unwrap_or(text);
         let in_home = text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\']));
         self.home.as_ref().zip(in_home).map_or_else(|| text.into(), |(home, rest)| format!("{home}{rest}").into())
     }
