@@ -69,10 +69,14 @@ impl Walker<'_> {
         let has = |letter| rest.iter().any(|word| word.starts_with('-') && word.contains(letter));
         let operands = rest.iter().filter(|word| !word.starts_with(['-', '+']));
         if has('f') || has('F') || has('p') {
-            for name in operands.filter(|_| program.text == "export" || has('x')) {
-                let exported =
-                    state.functions.get(name).map(|function| Variable { exported: true, ..function.clone() });
-                state.functions.put(name.text.clone(), exported);
+            for name in operands.filter(|_| has('f')) {
+                if program.text == "export" || has('x') {
+                    let exported =
+                        state.functions.get(name).map(|function| Variable { exported: true, ..function.clone() });
+                    state.functions.put(name.text.clone(), exported);
+                } else {
+                    self.ship(name, frame, &mut state);
+                }
             }
             return Ok(Outcome::either(state));
         }

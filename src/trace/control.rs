@@ -19,15 +19,20 @@ impl Walker<'_> {
 
     pub(super) fn chain(&mut self, first: &Script, rest: &[(Link, Script)], frame: &Frame, state: State) -> Walk {
         let tested = frame.tested();
+        let (mut previous_link, mut is_optional) = (Some(self.trace.steps.len()), false);
         let outcome = self.walk(first, &tested, state)?;
         let (mut ok, mut failed) = (Vec::from_iter(outcome.ok), Vec::from_iter(outcome.failed));
         for (index, (link, script)) in rest.iter().enumerate() {
             let entering = std::mem::take(if *link == Link::And { &mut ok } else { &mut failed });
-            if let Some(state) = state::join_all(entering, &self.trace.steps) {
-                let outcome = self.walk(script, if index + 1 == rest.len() { frame } else { &tested }, state)?;
-                ok.extend(outcome.ok);
-                failed.extend(outcome.failed);
-            }
+            let Some(state) = state::join_all(entering, &self.trace.steps) else { continue };
+            // After `a &&`, `Step::after` tells on what the step depends. After a test or a join, nothing does.
+            let is_told = state.after.max(state.after_failure) >= previous_link;
+            is_optional |= !is_told && ok.len() + failed.len() > 0;
+            previous_link = Some(self.trace.steps.len());
+            let frame = if index + 1 == rest.len() { frame } else { &tested };
+            let outcome = self.optionally(is_optional, |walker| walker.walk(script, frame, state))?;
+            ok.extend(outcome.ok);
+            failed.extend(outcome.failed);
         }
         Ok(Outcome { ok: state::join_all(ok, &self.trace.steps), failed: state::join_all(failed, &self.trace.steps) })
     }

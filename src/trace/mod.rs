@@ -13,6 +13,7 @@ mod command;
 mod control;
 mod effects;
 mod expand;
+mod functions;
 pub mod git;
 mod launch;
 mod loops;

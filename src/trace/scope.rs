@@ -11,13 +11,12 @@ pub const ARGUMENTS: &str = "@";
 const DEFAULT_SEPARATORS: &str = " \t\n";
 
 /// What the shell sets itself, so that it is never empty.
-const SHELL_OWN: [&str; 22] = [
+const SHELL_OWN: &[&str] = &[
     "$",
     "?",
     "!",
     "-",
     "_",
-    "0",
     "BASH",
     "BASHPID",
     "BASH_REMATCH",
@@ -71,6 +70,7 @@ impl Walker<'_> {
 
     fn inherited(&mut self, name: &str, state: &State) -> Value {
         match name {
+            "0" => Value::Text("bash".into()),
             "IFS" => Value::Text(DEFAULT_SEPARATORS.into()),
             ARGUMENTS => Value::List(List { items: [self.trace.unset_hole(name)].into(), open: true }),
             _ if SHELL_OWN.contains(&name) => Value::unknown(),

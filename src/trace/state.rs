@@ -134,6 +134,14 @@ impl Outcome {
         (self.ok.is_some() != self.failed.is_some()).then_some(self.ok.is_some())
     }
 
+    /// The outcome as that of this step, which later steps then know to have succeeded or failed.
+    pub fn of_step(self, id: StepId) -> Self {
+        Self {
+            ok: self.ok.map(|state| State { after: Some(id), ..state }),
+            failed: self.failed.map(|state| State { after_failure: Some(id), ..state }),
+        }
+    }
+
     pub fn negated(self) -> Self {
         Self { ok: self.failed, failed: self.ok }
     }

@@ -11,7 +11,7 @@ use super::record::Trace;
 use super::shell::Shell;
 use super::state::{Outcome, State};
 use super::step::{Input, Site, Step, StepId};
-use super::variables::Moment;
+use super::variables::{Moment, Value};
 use crate::limits::{self, CALL_DEPTH, STEPS, Unjudged, WORDS};
 use crate::programs::{Invocation, Programs};
 use crate::schema::Language;
@@ -40,9 +40,13 @@ pub struct Walker<'a> {
     pub(super) substitution_status: Option<bool>,
     /// Texts that have been read. Keeping them also keeps each function at one address.
     pub(super) parsed: HashMap<(Text, Language), Rc<Script>>,
+    /// The functions that `declare -f` has printed.
+    pub(super) shipped: Vec<(Text, Choices<Value>)>,
     /// How many branches the walk is inside.
     optional: usize,
     pub(super) objects: Store,
+    /// An `exit` or `return` in such a branch has been walked.
+    may_have_left: bool,
     now: Moment,
     depth: usize,
     words: usize,
@@ -101,8 +105,10 @@ impl<'a> Walker<'a> {
             maybe_empty: Vec::new(),
             substitution_status: Some(true),
             parsed: HashMap::new(),
+            shipped: Vec::new(),
             optional: 0,
             objects: Store::default(),
+            may_have_left: false,
             now: 0,
             depth: 0,
             words: 0,
@@ -176,6 +182,10 @@ impl<'a> Walker<'a> {
         result
     }
 
+    pub(super) fn note_departure(&mut self) {
+        self.may_have_left |= self.optional > 0;
+    }
+
     /// A moment later than every one before.
     pub(super) fn tick(&mut self) -> Moment {
         self.now += 1;
@@ -198,7 +208,7 @@ impl<'a> Walker<'a> {
             line: frame.site.text_line.unwrap_or(self.line),
             after: state.after,
             after_failure: state.after_failure,
-            is_optional: self.optional > 0,
+            is_optional: self.optional > 0 || self.may_have_left,
             errors_hidden: frame.errors_hidden,
             writer: None,
             is_own_script: false,

@@ -1,6 +1,7 @@
 //! The commands that change the shell itself. Their options are data like any program's.
 
 mod folder;
+mod getopts;
 mod read;
 mod test;
 
@@ -10,7 +11,8 @@ use test::Brackets;
 pub(super) use test::assume_absent;
 
 use super::choices::{Choice, Choices};
-use super::scope::{ARGUMENTS, is_name};
+use super::functions::DEFINE;
+use super::scope::ARGUMENTS;
 use super::state::{Options, Outcome, State};
 use super::step::StepId;
 use super::variables::{List, Value};
@@ -47,6 +49,7 @@ fn builtin(name: &str) -> Option<Builtin> {
         "alias" => |walker, call, _, state| Ok(walker.alias(call, state)),
         "trap" => |walker, call, frame, state| walker.trap(call, frame, state),
         "getopts" => |walker, call, _, state| Ok(walker.getopts(call, state)),
+        DEFINE => |walker, call, _, state| Ok(walker.define_shipped(call, state)),
         "let" => |walker, call, _, mut state| {
             let last =
                 call.words[1..].iter().map(|word| walker.evaluate(word, &mut state)).fold(None, |_, number| number);
@@ -66,12 +69,14 @@ impl Walker<'_> {
         let Some(builtin) = builtin(&words[0]).filter(|_| frame.site.language == Language::Bash) else {
             return self.run_program(words, frame, state);
         };
-        let is_relative = matches!(&*words[0].text, "cd" | "pushd");
+        let changes_folder = matches!(&*words[0].text, "cd" | "pushd");
         let mut run = |walker: &mut Self, words, state: State| {
-            let call = Rc::clone(&walker.record(walker.programs.read(words), frame, &state)?.call);
-            builtin(walker, &call, frame, state)
+            let step = walker.record(walker.programs.read(words), frame, &state)?;
+            let (id, call) = (step.id, Rc::clone(&step.call));
+            let outcome = builtin(walker, &call, frame, state)?;
+            Ok(if changes_folder { outcome.of_step(id) } else { outcome })
         };
-        if is_relative { self.in_each_folder(words, state, &mut run) } else { run(self, words, state) }
+        if changes_folder { self.in_each_folder(words, state, &mut run) } else { run(self, words, state) }
     }
 
     /// What is left to do after a program that is also a built-in.
@@ -92,6 +97,7 @@ impl Walker<'_> {
     fn leave(&mut self, call: &Invocation, state: State) -> Outcome {
         let code = call.words.get(1).and_then(|code| code.parse::<i64>().ok());
         let outcome = Outcome::with_status(state, code.map(|code| code == 0));
+        self.note_departure();
         match self.shell.calls.last_mut() {
             Some(caller) if call.program == "return" => caller.returns.add(outcome),
             None if call.program == "return" && !self.shell.return_exits => return outcome,
@@ -170,49 +176,6 @@ impl Walker<'_> {
             state = self.set_trap(signal, action, frame, state)?;
         }
         Ok(Outcome::ok(state))
-    }
-
-    /// Follows one plain option at a time; anything else is unknown.
-    fn getopts(&mut self, call: &Invocation, mut state: State) -> Outcome {
-        let [_, letters, name, given @ ..] = call.words.as_slice() else { return Outcome::failed(state) };
-        let arguments =
-            self.values(ARGUMENTS, &state).only().map(Value::list).filter(|list| !list.open && given.is_empty());
-        let place = self.text_of("OPTIND", &state);
-        let index = if state.variables.get("OPTIND").is_none() || place.is_empty() {
-            Some(1)
-        } else {
-            place.parse::<usize>().ok()
-        };
-        let step = arguments.zip(index).and_then(|(list, index)| {
-            next_option(list.items.get(index.checked_sub(1)?..)?, letters).map(|next| (index, next))
-        });
-        let (values, succeeds) = match step {
-            Some((index, (letter, argument, taken))) => {
-                let found = letter != "";
-                ([if found { letter } else { "?".into() }, argument, (index + taken).to_string().into()], Some(found))
-            }
-            None => ([(); 3].map(|()| Text::unknown()), None),
-        };
-        for (name, value) in [&*name.text, "OPTARG", "OPTIND"].into_iter().zip(values).filter(|(name, _)| is_name(name))
-        {
-            self.assign_text(name, value, &mut state);
-        }
-        Outcome::with_status(state, succeeds)
-    }
-}
-
-/// The letter of the first option, empty if there is none; its argument; and how many words that takes.
-fn next_option(words: &[Text], letters: &str) -> Option<(Text, Text, usize)> {
-    let word = words.first().map_or(Some(""), Text::known)?;
-    let Some(option) = word.strip_prefix('-').filter(|option| !matches!(*option, "" | "-")) else {
-        return Some((Text::default(), Text::default(), usize::from(word == "--")));
-    };
-    let (letter, rest) = option.split_at_checked(1).filter(|(letter, _)| letters.contains(letter))?;
-    match (letters.contains(&format!("{letter}:")), rest) {
-        (false, "") => Some((letter.into(), Text::default(), 1)),
-        (false, _) => None,
-        (true, "") => Some((letter.into(), words.get(1)?.clone(), 2)),
-        (true, attached) => Some((letter.into(), attached.into(), 1)),
     }
 }
 

@@ -53,10 +53,7 @@ impl Walker<'_> {
     /// The next line, and whether it is a whole one.
     fn next_line(&mut self, call: &Invocation, frame: &Frame, state: &mut State) -> (Text, Option<bool>) {
         let (place, text) = self.open_input(call, frame, state);
-        let offset = match self.values(&place, state).only() {
-            _ if state.variables.get(&place).is_none() => Some(0),
-            value => value.and_then(Value::scalar).and_then(|offset| offset.parse().ok()),
-        };
+        let offset = self.counter(&place, 0, state);
         let Some((offset, rest)) =
             offset.zip(text.as_ref()).and_then(|(offset, text)| Some((offset, text.get(offset..)?)))
         else {

@@ -76,8 +76,7 @@ impl Walker<'_> {
             let line = self.trace.output_line(id)?;
             self.print(frame.output.as_ref(), line, &mut state);
         }
-        let failed = State { after_failure: Some(id), ..state.clone() };
-        Ok(Outcome { ok: Some(State { after: Some(id), ..state }), failed: Some(failed) })
+        Ok(Outcome::either(state).of_step(id))
     }
 
     /// `None` if the step runs nothing that can be seen.
@@ -188,7 +187,7 @@ impl Walker<'_> {
     ) -> Walk {
         let Launch { id, call, runs, frame } = *launch;
         let name = call.pick(&runs.machine).pop().map(|name| name.text);
-        let frame = &frame.inside(label(launch, name.as_ref()), Some(id), |site| {
+        let frame = &frame.inside(label(&self.trace.steps[id].call, runs, name.as_ref()), Some(id), |site| {
             site.detached |= runs.detached;
             if !(runs.script.is_empty() && runs.file.is_empty()) {
                 site.language = runs.language;
@@ -265,8 +264,7 @@ pub(super) fn joined(words: &[Arg]) -> Text {
 }
 
 /// `sudo`, `ssh web1`, `bash -c`, `docker exec db`.
-fn label(launch: &Launch, machine: Option<&Text>) -> String {
-    let Launch { call, runs, .. } = *launch;
+fn label(call: &Invocation, runs: &Runs, machine: Option<&Text>) -> String {
     let program = call.words[0].rsplit(['/', '\\']).next().unwrap_or_default();
     let option = runs
         .pattern

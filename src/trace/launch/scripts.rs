@@ -8,6 +8,7 @@ use crate::schema::{Language, Runs};
 use crate::syntax::{self, Script};
 use crate::text::{Arg, Text};
 use crate::trace::budget::Visited;
+use crate::trace::expand::matched_names;
 use crate::trace::overlay::Presence;
 use crate::trace::state::{Outcome, State};
 use crate::trace::step::{Site, StepId};
@@ -59,6 +60,7 @@ impl Walker<'_> {
     pub(super) fn script_file(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
         let Some(file) = launch.call.pick(&launch.runs.file).into_iter().next() else { return Ok(None) };
         let step = &self.trace.steps[launch.id];
+        let file = matched_names(&file, &step.folder, &step.site, &step.overlay).swap_remove(0);
         // A program in another language is read only if it is as good as inline: this very command wrote it.
         if !launch.runs.language.is_shell() && step.presence(&step.path(&file)) != Presence::Made {
             return Ok(None);

@@ -39,9 +39,6 @@ impl Walker<'_> {
             return Ok(None);
         };
         let scripts = serde_json::from_str(&text).map(|package: Package| package.scripts).unwrap_or_default();
-        if !scripts.contains_key(&*name.text) {
-            return Ok(None);
-        }
         let arguments = shlex::try_join(arguments.iter().map(|word| &*word.text)).unwrap_or_default();
         let with_hooks = !launch.call.has("--ignore-scripts");
         let task = |(prefix, arguments): (&str, &str)| {
@@ -53,7 +50,10 @@ impl Walker<'_> {
             let line = u32::try_from(before.unwrap_or_default().matches('\n').count() + 1).ok()?;
             Some(Task { text: format!("{script} {arguments}").into(), line, may_fail: false })
         };
-        let tasks = [("pre", ""), ("", &*arguments), ("post", "")].into_iter().filter_map(task).collect();
+        let tasks: Vec<Task> = [("pre", ""), ("", &*arguments), ("post", "")].into_iter().filter_map(task).collect();
+        if tasks.is_empty() {
+            return Ok(None);
+        }
         let folder = paths::resolve(&path, "..");
         self.run_tasks(launch, (&path, &name.text), &folder, tasks, state).map(Some)
     }
