@@ -51,6 +51,10 @@ impl Budget {
         self.nodes > 0
     }
 
+    pub fn is_repeating(&self) -> bool {
+        self.repeats > 0
+    }
+
     pub fn earn(&mut self, text: &str) {
         if self.repeats == 0 {
             self.nodes += (text.len() / BYTES_PER_NODE).cast_signed();

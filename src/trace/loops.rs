@@ -52,7 +52,7 @@ impl Walker<'_> {
         let (mut next, mut ends) = (Some(state), Vec::new());
         for (index, item) in list.items.iter().enumerate() {
             let Some(state) = next.take() else { break };
-            let is_last = index > 0 && !self.budget.allows_repeat();
+            let is_last = !self.budget.allows_repeat() && (index > 0 || self.budget.is_repeating());
             let item = if is_last { &Text::unknown() } else { item };
             next = self.repeat(index > 0, |walker| {
                 if is_last || list.open && !item.is_known() {

@@ -1,0 +1,67 @@
+//! Large and deeply nested commands end in a verdict or a clear refusal, and never hide their last line.
+
+mod common;
+#[path = "common/shapes.rs"]
+mod shapes;
+
+use common::Home;
+use rayon::prelude::*;
+use shellwarden::{Policy, Shell, check};
+
+fn decisive(home: &Home, command: &str) -> Option<String> {
+    home.check(command).decisive().map(|finding| finding.name())
+}
+
+#[test]
+fn a_guarded_last_line_is_seen_after_any_shape() {
+    let home = Home::clean();
+    shapes::SHAPES.par_iter().for_each(|shape| {
+        let shell = if shape.shell == "bash" { Shell::Bash } else { Shell::Powershell };
+        let mut context = home.context();
+        // An unoptimised build on a busy machine says nothing about the deadline.
+        context.deadline += std::time::Duration::from_secs(600);
+        let verdict = check(&shape.command(10_000), shell, &Policy::default(), &context);
+        let name = verdict.decisive().map(|finding| finding.name()).unwrap_or_default();
+        let nests = ["wrappers", "nesting", "substitutions", "open brackets"].contains(&shape.name);
+        let expected = if nests { "unjudged/too-large" } else { "reboot/" };
+        assert!(name.starts_with(expected), "{} {}: {:?}", shape.shell, shape.name, verdict.message());
+    });
+}
+
+#[test]
+fn loops_inside_loops_do_not_multiply() {
+    for start in
+        ["for a in 1 2 3; do ", "i=0; while probe $i; do i=$((i+1)); ", "probe && cd a; for a in $(probe) b; do "]
+    {
+        let command = format!("{}reboot $a{}", start.repeat(30), "; done".repeat(30));
+        assert!(decisive(&Home::empty(), &command).unwrap().starts_with("reboot/"), "{start}");
+    }
+}
+
+#[test]
+fn a_command_is_judged_up_to_one_mebibyte() {
+    let home = Home::empty();
+    let of_size = |bytes: usize| format!("echo '{}'", "x".repeat(bytes - "echo ''".len()));
+    assert_eq!(decisive(&home, &of_size(1 << 20)), None);
+    assert_eq!(decisive(&home, &of_size((1 << 20) + 1)).unwrap(), "unjudged/too-large");
+}
+
+#[test]
+fn a_deadline_that_has_passed_is_a_block() {
+    let mut context = Home::empty().context();
+    context.deadline = std::time::Instant::now();
+    for command in ["ls\n".repeat(1000), "rm -rf x".into()] {
+        let verdict = check(&command, Shell::Bash, &Policy::default(), &context);
+        assert_eq!(verdict.decisive().unwrap().name(), "unjudged/deadline");
+    }
+}
+
+#[test]
+fn a_script_beyond_the_size_limit_is_not_followed() {
+    let home = Home::empty();
+    let of_size = |bytes: usize| format!("reboot\n#{}", "x".repeat(bytes - "reboot\n#".len()));
+    home.write("fits.sh", &of_size(2 << 20));
+    home.write("large.sh", &of_size((2 << 20) + 1));
+    assert!(decisive(&home, "sh fits.sh").is_some());
+    assert_eq!(decisive(&home, "sh large.sh"), None);
+}
