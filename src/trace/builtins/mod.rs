@@ -66,7 +66,10 @@ fn builtin(name: &str) -> Option<Builtin> {
 
 impl Walker<'_> {
     pub(super) fn run_builtin_or_program(&mut self, words: Vec<Arg>, frame: &Frame, state: State) -> Walk {
-        let Some(builtin) = builtin(&words[0]).filter(|_| frame.site.language == Language::Bash) else {
+        // Inline code changes its folder with `cd` too, but whatever else it starts is a program.
+        let language = frame.site.language;
+        let has_builtin = language == Language::Bash || !language.is_shell() && words[0].text == "cd";
+        let Some(builtin) = builtin(&words[0]).filter(|_| has_builtin) else {
             return self.run_program(words, frame, state);
         };
         let changes_folder = matches!(&*words[0].text, "cd" | "pushd");
