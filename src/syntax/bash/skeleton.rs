@@ -1,11 +1,12 @@
 //! Has tree-sitter parse the grammar of a list of tokens, and audits its tree.
 //!
-//! The skeleton of `for f in *.o; do rm "$f" 2>&1 | tail; done` is `for c;do c|c;done`.
+//! The skeleton of `for f in *.o; do rm "$f" 2>&1 | tail; done` is `for c; do c| c; done`.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::lists::Join;
 use super::scanner::{Scanned, Shared};
@@ -24,7 +25,12 @@ const COMPOUNDS: [&str; 7] = [
     "case_statement",
 ];
 
+/// Most statements have one of a few skeletons, so a thread remembers those that passed the audit, up to these limits.
+const KEPT_SKELETONS: usize = 2000;
+const KEPT_SKELETON_BYTES: usize = 200;
+
 thread_local! {
+    static AUDITED: RefCell<BTreeMap<String, Vec<usize>>> = const { RefCell::new(BTreeMap::new()) };
     static PARSER: RefCell<Parser> = RefCell::new({
         let mut parser = Parser::new();
         parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar is built with the library");
@@ -69,12 +75,19 @@ fn read(tokens: &[Token], context: &Context) -> Scanned<Option<Vec<usize>>> {
     {
         return Ok(Some(Vec::new()));
     }
-    context.check_deadline()?;
-    let Some(skeleton) = Skeleton::of(tokens) else { return Ok(None) };
-    match parse(&skeleton.text, context) {
-        Some(tree) => Ok(skeleton.audit(&tree, tokens)),
-        None => context.check_deadline().map(|()| None),
+    let Some(Skeleton { text, pieces }) = Skeleton::of(tokens) else { return Ok(None) };
+    let to_tokens = |ends: &Vec<usize>| ends.iter().map(|&piece| pieces[piece].1).collect();
+    if let Some(ends) = AUDITED.with_borrow(|audited| audited.get(&text).map(to_tokens)) {
+        return Ok(Some(ends));
     }
+    let ends = parse(&text, context).and_then(|tree| audit(&tree, &pieces, tokens));
+    context.check_deadline()?;
+    let found = ends.as_ref().map(to_tokens);
+    AUDITED.with_borrow_mut(|audited| {
+        let is_kept = audited.len() < KEPT_SKELETONS && text.len() <= KEPT_SKELETON_BYTES;
+        audited.extend(ends.filter(|_| is_kept).map(|ends| (text, ends)));
+    });
+    Ok(found)
 }
 
 /// Gives up at the deadline, and at an error, since recovering from errors is slow and of no use here.
@@ -139,45 +152,44 @@ impl Skeleton {
         }
         Some(skeleton)
     }
+}
 
-    /// Every piece must be a leaf in its turn, every command a node of its own, and every opener start a compound.
-    fn audit(&self, tree: &Tree, tokens: &[Token]) -> Option<Vec<usize>> {
-        if tree.root_node().has_error() {
-            return None;
+/// Every piece must be a leaf in its turn, every command a node of its own, and every opener start a compound command.
+/// Returns the last piece of each of those.
+fn audit(tree: &Tree, pieces: &[(usize, usize)], tokens: &[Token]) -> Option<Vec<usize>> {
+    if tree.root_node().has_error() {
+        return None;
+    }
+    let mut ends = Vec::new();
+    let mut unseen = pieces.iter().peekable();
+    let mut cursor = tree.walk();
+    loop {
+        let node = cursor.node();
+        let is_command = node.kind() == "command";
+        match unseen.next_if(|&&(start, place)| start == node.start_byte() && shows(node, &tokens[place])) {
+            Some(&(_, place)) if matches!(tokens[place], Token::Open(_)) => {
+                ends.push(pieces.partition_point(|&(start, _)| start < node.end_byte()) - 1);
+            }
+            None if is_command => return None,
+            _ => {}
         }
-        let mut ends = Vec::new();
-        let mut pieces = self.pieces.iter().peekable();
-        let mut cursor = tree.walk();
-        loop {
-            let node = cursor.node();
-            let kind = node.kind();
-            let piece = pieces.peek().filter(|(start, _)| *start == node.start_byte());
-            let token = piece.map(|&&(_, place)| &tokens[place]);
-            let is_seen = match token {
-                Some(Token::Command(_)) => kind == "command" && node.byte_range().len() == 1,
-                Some(Token::Open(_)) => COMPOUNDS.contains(&kind),
-                Some(_) => !node.is_named() || matches!(token, Some(Token::Divide(Divider::Patterns(_)))),
-                None => false,
-            };
-            if is_seen {
-                pieces.next();
-            }
-            if is_seen && matches!(token, Some(Token::Open(_))) {
-                let inside = self.pieces.partition_point(|&(start, _)| start < node.end_byte());
-                ends.push(self.pieces[inside - 1].1);
-            }
-            if kind == "command" && !is_seen {
-                return None;
-            }
-            if kind != "command" && cursor.goto_first_child() {
-                continue;
-            }
-            while !cursor.goto_next_sibling() {
-                if !cursor.goto_parent() {
-                    return pieces.next().is_none().then_some(ends);
-                }
+        if !is_command && cursor.goto_first_child() {
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return unseen.next().is_none().then_some(ends);
             }
         }
+    }
+}
+
+fn shows(node: Node, token: &Token) -> bool {
+    match token {
+        Token::Command(_) => node.kind() == "command" && node.byte_range().len() == 1,
+        Token::Open(_) => COMPOUNDS.contains(&node.kind()),
+        Token::Divide(Divider::Patterns(_)) => node.kind() == "case_item",
+        _ => !node.is_named(),
     }
 }
 

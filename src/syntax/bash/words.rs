@@ -78,7 +78,8 @@ impl Scanner<'_> {
         let mut parts = Vec::with_capacity(1);
         let mut open = 0;
         loop {
-            let plain = self.take_while(|byte| !is_special(byte) && !until.ends_at(byte, open));
+            let plain =
+                self.take_while(|byte| byte.is_ascii_alphanumeric() || !is_special(byte) && !until.ends_at(byte, open));
             push_bare(&mut parts, plain);
             let Some(byte) = self.peek() else { break };
             match self.ahead() {
@@ -155,7 +156,12 @@ impl Scanner<'_> {
         };
         let is_live = |byte| matches!(byte, b'$' | b'`' | b'\\') || ends(byte);
         loop {
-            let plain = self.take_while(|byte| !is_live(byte));
+            let plain = match quotes {
+                Quotes::Heredoc => {
+                    self.take(memchr::memchr3(b'$', b'`', b'\\', self.ahead()).unwrap_or(self.ahead().len()))
+                }
+                _ => self.take_while(|byte| !is_live(byte)),
+            };
             if !plain.is_empty() {
                 push_quoted(parts, plain);
             }
