@@ -41,6 +41,7 @@ fn compound_commands() {
         ("until a; do b; done <f", "[while ! a do b done] 0<f"),
         ("for x in a do done; do b; done", "for x in a do done do b done"),
         ("for x do b; done; for y\nin\ndo c; done", "for x in \"${@}\" do b done; for y in  do c done"),
+        ("for x in a; do\\\n b; done\\\n; do\\\ng", "for x in a do b done; dog"),
         ("select x in a; do b; done", "for x in a do b done"),
         ("for x in a; { b; }", "for x in a do b done"),
         ("for ((i=0; i<$n; i++)); do a; done", "((i=0)); while ((i<${n})) do a; ((i++)) done"),
@@ -151,6 +152,7 @@ fn heredocs() {
         ("a \"$(cat <<'E'\nit's (1\nE\n)\"; b", "a \"$(cat 0<<'it's (1\n')\"; b"),
         ("a $(cat <<E\n1\nE); b", "a $(cat 0<<'1\n'); b"),
         ("a $(cat <<E) b\n1\nE\nc", "a $(cat 0<<'1\n') b; c"),
+        ("(($(a <<E)) )\n1\nE\nb", "(($(a 0<<'1\n'))); b"),
         ("while a; do b; done <<E\n1\nE", "[while a do b done] 0<<'1\n'"),
     ]);
 }
@@ -160,6 +162,7 @@ fn zsh() {
     valid(&[
         ("a ${(f)b} ${=c} ${${d}#e} =(f)", "a ${ other (f)b} ${c} ${ other ${d}#e} <(f)"),
         ("a &!\nb &|\nrm *(.)", "a &; b &; rm *(.)"),
+        ("[[ a == (b|c) ]]", "[[ a == ( b | c ) ]]"),
         ("for x (a b) { c; }", "for x in a b do c done"),
     ]);
 }
@@ -181,6 +184,7 @@ fn what_is_not_valid_hides_no_command() {
             ("a ${b; c", "a '$'{b; c"),
             ("a (b) c; d", "a; (b); c; d"),
             ("a=(b; c", "a←(); b; c"),
+            ("a b=(; c", "a b=; c"),
             ("[[ a; b", "[[ a; b"),
             ("&& a |", "a"),
             ("a >; b", "a; b"),

@@ -174,7 +174,7 @@ impl Scanner<'_> {
                     Word(vec![Part::Bare(self.take(1).into())])
                 }
                 _ if self.at_word() => self.word()?,
-                [b'(' | b')' | b'<' | b'>', ..] => Word(vec![Part::Bare(self.take(1).into())]),
+                [b'(' | b')' | b'<' | b'>' | b'|', ..] => Word(vec![Part::Bare(self.take(1).into())]),
                 _ => return Ok(None),
             };
             words.push(word);

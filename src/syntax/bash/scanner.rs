@@ -64,6 +64,7 @@ pub struct Scanner<'a> {
 pub struct Mark {
     at: usize,
     was_faulty: bool,
+    read_ahead: Option<(usize, usize)>,
 }
 
 impl<'a> Scanner<'a> {
@@ -131,8 +132,12 @@ impl<'a> Scanner<'a> {
 
     /// The next word, if it is short enough to be a reserved one.
     pub fn short_word(&self) -> &'a str {
-        let length = self.ahead().iter().take("function".len() + 1).position(|&byte| ends_word(byte));
-        self.rest().get(..length.unwrap_or(self.ahead().len())).unwrap_or_default()
+        let ahead = self.ahead();
+        let ends_at = |&place: &usize| match ahead[place..] {
+            [] | [b'\\', b'\n'] => true,
+            [b'\\', b'\n', next, ..] | [next, ..] => ends_word(next),
+        };
+        (0..=ahead.len().min("function".len())).find(ends_at).map_or("", |length| &self.rest()[..length])
     }
 
     pub fn eat_word(&mut self, expected: &str) -> bool {
@@ -152,13 +157,13 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { at: self.at, was_faulty: self.shared.is_faulty.get() }
+        Mark { at: self.at, was_faulty: self.shared.is_faulty.get(), read_ahead: self.read_ahead }
     }
 
     pub fn rewind(&mut self, mark: Mark) -> Scanned<()> {
         self.shared.charge_reread(self.at - mark.at)?;
         self.shared.is_faulty.set(mark.was_faulty);
-        self.at = mark.at;
+        (self.at, self.read_ahead) = (mark.at, mark.read_ahead);
         Ok(())
     }
 

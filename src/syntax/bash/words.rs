@@ -95,7 +95,7 @@ impl Scanner<'_> {
                 [b'<' | b'>', b'(', ..] if until == Until::WordEnd => parts.push(self.process()?),
                 // zsh's process substitution through a file.
                 [b'=', b'(', ..] if until == Until::WordEnd && self.at == start => parts.push(self.process()?),
-                _ if until.ends_at(byte, open) && !(byte == b'(' && opens_pattern(&parts)) => break,
+                _ if until.ends_at(byte, open) && !(byte == b'(' && opens_pattern(&parts, self.ahead())) => break,
                 _ => {
                     match until.brackets() {
                         Some((opening, _)) if byte == opening => open = within_limit(open + 1)?,
@@ -179,8 +179,9 @@ impl Scanner<'_> {
 }
 
 /// Whether a `(` after these belongs to the word, as in `@(a|b)` and `eval a=(b c)`.
-fn opens_pattern(parts: &[Part]) -> bool {
+fn opens_pattern(parts: &[Part], ahead: &[u8]) -> bool {
     matches!(parts.last(), Some(Part::Bare(text)) if text.ends_with(['?', '*', '+', '@', '!', '=']))
+        && memchr::memchr2(b')', b'\n', ahead).is_some_and(|end| ahead[end] == b')')
 }
 
 fn is_special(byte: u8) -> bool {
