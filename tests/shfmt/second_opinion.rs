@@ -9,8 +9,8 @@ use tempfile::TempDir;
 
 use crate::{bash_commands, context, ours};
 
-/// Valid bash that fails the audit: for us, a pattern that is still open at the end of its line is a mistake.
-const ODD: &str = "for f in a; do rm @(b|\nc); done; last";
+/// Valid bash that fails the audit: for us, a pattern left open at the end of a line, and not after `|`, is a mistake.
+const ODD: &str = "for f in a; do rm @(b\nc); done; last";
 const EVERY_FORM: &str = r#"
 a=~/b c+=(d [e]=f) g[1]=; export -n h=$i j "k"; ! l "$m"'n'$'\t' {1..2} ~ ${o:-`p`} $((1)) <(q) >(r) @(s|t) "" |& u &
 if a; then b; elif c; then d; else e; fi >f 2>&1 &>>g <<<"$h"; until a; do b; done; while a && b || c; do (d); done
@@ -51,7 +51,7 @@ fn shfmt_reads_what_fails_the_audit() {
         let folder = folder_with(program);
         let (script, reader) = read(ODD, &context(Some(folder.path()))).unwrap();
         assert_eq!(reader, Reader::Shfmt, "{program}");
-        assert_eq!(ours::commands(&script), [vec!["last"], vec!["rm", "@(b|\nc)"]], "{program}");
+        assert_eq!(ours::commands(&script), [vec!["last"], vec!["rm", "@(b\nc)"]], "{program}");
         assert_eq!(reader_of("fi; last", Some(folder.path())), Reader::LastResort, "{program}");
     }
 }

@@ -58,6 +58,8 @@ fn python_values_are_followed() {
             ("def sh(c, *r):\n  subprocess.run([c, *r])\nsh('a', 'b'); sh('c')", "a b; c"),
             ("def sh(c, d='e'):\n  subprocess.run([c, d])\nsh(c='a')", "a e"),
             ("def idle():\n  os.system('a')\ndef later():\n  os.system('b')\natexit.register(later)", "sh -c b"),
+            ("def main():\n  os.system('a')\nif __name__ == '__main__':\n  sys.exit(main())", "sh -c a"),
+            ("class C:\n  def go(self):\n    os.system('a')\n  def idle(self): os.system('b')\nC().go()", "sh -c a"),
             ("def f(): f(); os.system('a')\nf()", "sh -c a"),
         ],
     );

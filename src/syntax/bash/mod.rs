@@ -1,8 +1,9 @@
 //! Bash text to a [`Script`].
 //!
 //! tree-sitter-bash knows the grammar, but silently misreads words, redirects and heredocs. So a scanner reads those
-//! into tokens, and tree-sitter parses a skeleton of the tokens in which its faults cannot occur. Text that fails the
-//! audit of that tree goes to shfmt, and failing that every place where a command could start is taken for one.
+//! into tokens, and tree-sitter finds the compound commands in a skeleton of those, where its faults cannot occur.
+//! Text that fails the audit of that tree goes to shfmt, and failing that every place where a command could start is
+//! taken for one.
 
 mod braces;
 mod commands;

@@ -1,6 +1,6 @@
-//! Has tree-sitter parse the grammar of a list of tokens, and audits its tree.
+//! Has tree-sitter parse the compound commands among a list of tokens, and audits its tree.
 //!
-//! The skeleton of `for f in *.o; do rm "$f" 2>&1 | tail; done` is `for c; do c| c; done`.
+//! The skeleton of `for f in *.o; do rm "$f" 2>&1 | tail; done` is `for c; do c; done`.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -13,8 +13,6 @@ use super::scanner::{Scanned, Shared};
 use super::tokens::{Closer, Divider, Opener, Prefix, Token};
 use crate::world::Context;
 
-/// tree-sitter needs 400 MB for a 1 MiB pipeline, so past this many tokens a run of simple commands is one word.
-const SPELLED_OUT_TOKENS: usize = 64;
 const COMPOUNDS: [&str; 7] = [
     "subshell",
     "compound_statement",
@@ -70,12 +68,14 @@ fn first_statement(tokens: &[Token]) -> &[Token] {
 }
 
 fn read(tokens: &[Token], context: &Context) -> Scanned<Option<Vec<usize>>> {
-    if let [Token::Command(_), rest @ ..] = tokens
-        && rest.iter().all(|token| matches!(token, Token::Redirect(_)))
-    {
+    if !operators_have_commands(tokens) {
+        return Ok(None);
+    }
+    // Nothing nests in most statements, and a process's first parse costs more than all the rest of judging them.
+    if !tokens.iter().any(|token| matches!(token, Token::Open(_) | Token::Divide(_) | Token::Close(_))) {
         return Ok(Some(Vec::new()));
     }
-    let Some(Skeleton { text, pieces }) = Skeleton::of(tokens) else { return Ok(None) };
+    let Skeleton { text, pieces } = Skeleton::of(tokens);
     let to_tokens = |ends: &Vec<usize>| ends.iter().map(|&piece| pieces[piece].1).collect();
     if let Some(ends) = AUDITED.with_borrow(|audited| audited.get(&text).map(to_tokens)) {
         return Ok(Some(ends));
@@ -88,6 +88,16 @@ fn read(tokens: &[Token], context: &Context) -> Scanned<Option<Vec<usize>>> {
         audited.extend(ends.filter(|_| is_kept).map(|ends| (text, ends)));
     });
     Ok(found)
+}
+
+/// Whether a command follows each operator and prefix that needs one. The skeleton leaves those out.
+fn operators_have_commands(tokens: &[Token]) -> bool {
+    tokens.iter().enumerate().all(|(place, token)| match (token, tokens.get(place + 1)) {
+        (_, Some(Token::Command(_) | Token::Open(_))) => true,
+        (Token::Prefix(Prefix::Function(_) | Prefix::Coprocess), _) => false,
+        (Token::Join(Join::And | Join::Or | Join::Pipe), next) => matches!(next, Some(Token::Prefix(_))),
+        _ => true,
+    })
 }
 
 /// Gives up at the deadline, and at an error, since recovering from errors is slow and of no use here.
@@ -107,7 +117,6 @@ fn parse(text: &str, context: &Context) -> Option<Tree> {
     })
 }
 
-#[derive(Default)]
 struct Skeleton {
     text: String,
     /// Where each token that the tree must show starts in the text, and which token it is.
@@ -115,42 +124,22 @@ struct Skeleton {
 }
 
 impl Skeleton {
-    /// Leaves out prefixes and redirects, which the grammar allows in too few places.
-    fn of(tokens: &[Token]) -> Option<Self> {
-        let is_abridged = tokens.len() > SPELLED_OUT_TOKENS;
-        let mut skeleton = Self::default();
-        let mut needs_separator = false;
+    /// A run of simple commands is one word, since tree-sitter needs 400 MB for a pipeline of 1 MiB.
+    fn of(tokens: &[Token]) -> Self {
+        let (mut text, mut pieces) = (String::new(), Vec::new());
+        let mut last = None::<&Token>;
         for (place, token) in tokens.iter().enumerate() {
-            let next = tokens.get(place + 1);
-            let starts_command = matches!(next, Some(Token::Command(_) | Token::Prefix(_) | Token::Open(_)));
-            match token {
-                Token::Prefix(Prefix::Function(_)) if !matches!(next, Some(Token::Open(_) | Token::Command(_))) => {
-                    return None;
-                }
-                Token::Prefix(Prefix::Function(_) | Prefix::Coprocess)
-                | Token::Join(Join::And | Join::Or | Join::Pipe)
-                    if !starts_command =>
-                {
-                    return None;
-                }
-                Token::Join(join @ (Join::And | Join::Or | Join::Pipe)) if !is_abridged => {
-                    skeleton.text.push_str(if *join == Join::Pipe { "|" } else { "&&" });
-                    needs_separator = false;
-                }
-                Token::Join(_) | Token::Prefix(_) | Token::Redirect(_) => {}
-                Token::Command(_) if is_abridged && skeleton.text.ends_with(" c") => {}
-                _ => {
-                    if needs_separator && !matches!(token, Token::Divide(Divider::ArmEnd(_))) {
-                        skeleton.text.push(';');
-                    }
-                    skeleton.text.push(' ');
-                    skeleton.pieces.push((skeleton.text.len(), place));
-                    skeleton.text.push_str(spelling(token, next));
-                    needs_separator = token.ends_command();
-                }
+            let spelling = spelling(token, tokens.get(place + 1));
+            if spelling.is_empty() || matches!((last, token), (Some(Token::Command(_)), Token::Command(_))) {
+                continue;
             }
+            let is_separated = last.is_some_and(Token::ends_command) && spelling != ";;";
+            text.push_str(if is_separated { "; " } else { " " });
+            pieces.push((text.len(), place));
+            text.push_str(spelling);
+            last = Some(token);
         }
-        Some(skeleton)
+        Self { text, pieces }
     }
 }
 

@@ -88,6 +88,7 @@ impl Scanner<'_> {
                     self.at += 1;
                     push_quoted(&mut parts, self.take_character());
                 }
+                [b'|', b'\n', ..] if open > 0 => push_bare(&mut parts, self.take(2)),
                 [b'\'', ..] => self.single_quoted(&mut parts),
                 [b'"', ..] => self.double_quoted(&mut parts)?,
                 [b'$', ..] => self.dollar(false, &mut parts)?,
@@ -181,11 +182,11 @@ impl Scanner<'_> {
 /// Whether a `(` after these belongs to the word, as in `@(a|b)` and `eval a=(b c)`.
 fn opens_pattern(parts: &[Part], ahead: &[u8]) -> bool {
     matches!(parts.last(), Some(Part::Bare(text)) if text.ends_with(['?', '*', '+', '@', '!', '=']))
-        && memchr::memchr2(b')', b'\n', ahead).is_some_and(|end| ahead[end] == b')')
+        && memchr::memchr2(b')', b'\n', ahead).is_some_and(|end| ahead[end] == b')' || ahead[..end].ends_with(b"|"))
 }
 
 fn is_special(byte: u8) -> bool {
-    matches!(byte, b'\\' | b'\'' | b'"' | b'$' | b'`' | b'(' | b')' | b'[' | b']' | b'<' | b'>' | b'=')
+    matches!(byte, b'\\' | b'\'' | b'"' | b'$' | b'`' | b'(' | b')' | b'[' | b']' | b'<' | b'>' | b'=' | b'|')
 }
 
 pub fn push_bare(parts: &mut Vec<Part>, text: &str) {
