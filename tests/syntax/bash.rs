@@ -162,7 +162,8 @@ fn heredocs() {
 fn zsh() {
     valid(&[
         ("a ${(f)b} ${=c} ${${d}#e} =(f)", "a ${ other (f)b} ${c} ${ other ${d}#e} <(f)"),
-        ("a &!\nb &|\nrm *(.)", "a &; b &; rm *(.)"),
+        ("a &!\nb &|\nc >! f", "a &; b &; c 1>f"),
+        ("for f in *(.) *.log(ND); do rm app/(auth)/$f; done", "for f in * *.log do rm app/(auth)/${f} done"),
         ("[[ a == (b|c) ]]", "[[ a == ( b | c ) ]]"),
         ("for x (a b) { c; }", "for x in a b do c done"),
     ]);

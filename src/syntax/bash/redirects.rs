@@ -24,7 +24,7 @@ impl Scanner<'_> {
             [b'<', b'>', ..] => (2, RedirectKind::Read),
             [b'<', ..] => (1, RedirectKind::Read),
             [b'>', b'>', ..] => (2, RedirectKind::Append),
-            [b'>', b'|', ..] => (2, RedirectKind::Write),
+            [b'>', b'|', ..] | [b'>', b'!', b' ', ..] => (2, RedirectKind::Write),
             [b'>', ..] => (1, RedirectKind::Write),
             [b'&', b'>', b'>', ..] if before == 0 => (3, RedirectKind::Append),
             [b'&', b'>', ..] if before == 0 => (2, RedirectKind::Write),

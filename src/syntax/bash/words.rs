@@ -96,7 +96,18 @@ impl Scanner<'_> {
                 [b'<' | b'>', b'(', ..] if until == Until::WordEnd => parts.push(self.process()?),
                 // zsh's process substitution through a file.
                 [b'=', b'(', ..] if until == Until::WordEnd && self.at == start => parts.push(self.process()?),
-                _ if until.ends_at(byte, open) && !(byte == b'(' && opens_pattern(&parts, self.ahead())) => break,
+                [b'(', inside @ ..]
+                    if until == Until::WordEnd
+                        && self.at > start
+                        && let Some(length) = zsh_qualifiers(inside) =>
+                {
+                    self.at += length + "()".len();
+                }
+                _ if until.ends_at(byte, open)
+                    && !(byte == b'(' && self.at > start && opens_pattern(&parts, self.ahead())) =>
+                {
+                    break;
+                }
                 _ => {
                     match until.brackets() {
                         Some((opening, _)) if byte == opening => open = within_limit(open + 1)?,
@@ -179,10 +190,20 @@ impl Scanner<'_> {
     }
 }
 
-/// Whether a `(` after these belongs to the word, as in `@(a|b)` and `eval a=(b c)`.
+/// Whether a `(` after these belongs to the word, as in `@(a|b)`, `eval a=(b c)` and zsh's `app/(auth)`.
 fn opens_pattern(parts: &[Part], ahead: &[u8]) -> bool {
-    matches!(parts.last(), Some(Part::Bare(text)) if text.ends_with(['?', '*', '+', '@', '!', '=']))
-        && memchr::memchr2(b')', b'\n', ahead).is_some_and(|end| ahead[end] == b')' || ahead[..end].ends_with(b"|"))
+    let Some(end) = memchr::memchr2(b')', b'\n', ahead) else { return false };
+    if matches!(parts.last(), Some(Part::Bare(text)) if text.ends_with(['?', '*', '+', '@', '!', '='])) {
+        return ahead[end] == b')' || ahead[..end].ends_with(b"|");
+    }
+    ahead[end] == b')' && end > 1 && !ahead[1..end].iter().any(|&byte| byte != b'|' && ends_word(byte))
+}
+
+/// The length of the `N.` in zsh's `*.log(N.)`, which only chooses among the files that the pattern matches.
+fn zsh_qualifiers(inside: &[u8]) -> Option<usize> {
+    let length = inside.iter().position(|byte| !b"ND./@".contains(byte))?;
+    (length > 0 && inside[length] == b')' && inside.get(length + 1).is_none_or(|&next| ends_word(next)))
+        .then_some(length)
 }
 
 fn is_special(byte: u8) -> bool {
