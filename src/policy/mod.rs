@@ -22,7 +22,7 @@ pub use repair::repairs_project_file;
 
 use crate::limits::Unjudged;
 use crate::programs::{Invocation, Programs, names_program};
-use crate::schema::Rule;
+use crate::schema::{Rule, split_programs};
 use crate::trace::Trace;
 use crate::world::{Context, files};
 
@@ -37,6 +37,10 @@ pub struct Policy {
     pub(crate) programs: Programs,
     /// In the order of their layers.
     files: Vec<Arc<PolicyFile>>,
+    /// The programs that the files' rules name, so that any other command pays for none of those rules.
+    ruled_programs: Vec<String>,
+    /// Whether one of those names has a wildcard.
+    rules_any_program: bool,
     /// If there are any, all other guards and rules are off.
     only: Vec<String>,
 }
@@ -82,7 +86,9 @@ impl Policy {
     /// The rules whose words the command matches, each with the name of its guard.
     pub(crate) fn matching<'a>(&'a self, call: &'a Invocation) -> impl Iterator<Item = (&'a str, &'a Rule)> {
         let built_in = built_in::rules_for(&call.program).iter().map(|(guard, rule)| (guard.as_str(), rule));
-        let own = self.files.iter().flat_map(|file| &file.rules).map(|rule| (OWN_RULES, rule));
+        let is_ruled = self.rules_any_program || self.ruled_programs.contains(&call.program);
+        let own =
+            self.files.iter().filter(move |_| is_ruled).flat_map(|file| &file.rules).map(|rule| (OWN_RULES, rule));
         built_in.chain(own).filter(|(_, rule)| fires(rule, call))
     }
 
@@ -106,6 +112,11 @@ impl Policy {
 
     fn add(&mut self, file: Arc<PolicyFile>) {
         file.wrappers.iter().for_each(|wrapper| self.programs.declare(wrapper.clone()));
+        let patterns = file.rules.iter().flat_map(|rule| rule.patterns.iter());
+        for program in patterns.flat_map(|pattern| split_programs(pattern).0) {
+            self.rules_any_program |= program.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'['));
+            self.ruled_programs.push(program.to_ascii_lowercase());
+        }
         self.files.push(file);
     }
 }

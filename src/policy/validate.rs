@@ -75,7 +75,7 @@ fn command_patterns(patterns: &mut Lines) -> Result<(), String> {
         if text.trim_start().starts_with(['-', '!']) {
             return Err(format!("the pattern `{text}` must start with a program"));
         }
-        if split_programs(text).0.any(|program| program.contains(['/', '\\', '.'])) {
+        if text.trim_ascii_start().bytes().take_while(|&byte| byte != b' ').any(|byte| b"/\\.".contains(&byte)) {
             let (programs, rest) = split_programs(text);
             *text = format!("{} {rest}", programs.map(program_name).collect::<Vec<_>>().join("|")).trim_end().into();
         }
@@ -95,7 +95,9 @@ fn pattern(text: &str) -> Result<(), String> {
         if choice.starts_with(['\'', '"']) {
             return fault("cannot quote; `?` stands for a space");
         }
-        if let Some(error) = choice.contains(['[', '*']).then(|| glob::Pattern::new(choice).err()).flatten() {
+        if let Some(error) =
+            choice.bytes().any(|byte| matches!(byte, b'[' | b'*')).then(|| glob::Pattern::new(choice).err()).flatten()
+        {
             return fault(&format!("has a bad wildcard: {}", error.msg));
         }
     }

@@ -9,21 +9,36 @@ use crate::world::Context;
 const NAME: &str = "shellwarden";
 
 pub fn state(context: &Context) -> Option<PathBuf> {
-    let folders = ProjectDirs::from("", "", NAME)?;
-    Some(in_home_of(context, folders.state_dir().unwrap_or(folders.data_local_dir())))
+    match system_folders() {
+        Some(folders) => Some(in_home_of(context, folders.state_dir().unwrap_or(folders.data_local_dir()))),
+        None => Some(home(context)?.join(".local/state").join(NAME)),
+    }
 }
 
 /// `~/.config/shellwarden`, and then the system's place if that is another. So no variable can hide the first.
 pub fn configuration(context: &Context) -> Vec<PathBuf> {
     let usual = home(context).map(|home| home.join(".config").join(NAME));
-    let system = ProjectDirs::from("", "", NAME).map(|folders| in_home_of(context, folders.config_dir()));
+    let system = system_folders().map(|folders| in_home_of(context, folders.config_dir()));
     let mut folders: Vec<_> = usual.into_iter().chain(system).collect();
     folders.dedup();
     folders
 }
 
 /// The home folder in the system's own records, which no variable moves.
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
+pub fn account_home() -> Option<PathBuf> {
+    // For an account that is not in this file, `getpwuid` would load plugins, which crashes a static binary.
+    let accounts = crate::world::files::read_text("/etc/passwd".as_ref()).ok()?;
+    // SAFETY: `getuid` has no preconditions.
+    let own = unsafe { libc::getuid() }.to_string();
+    accounts.lines().find_map(|line| match line.split(':').collect::<Vec<_>>()[..] {
+        [_, _, id, _, _, home, ..] if id == own => Some(home.into()),
+        _ => None,
+    })
+}
+
+/// The home folder in the system's own records, which no variable moves.
+#[cfg(all(unix, not(target_os = "linux")))]
 pub fn account_home() -> Option<PathBuf> {
     use std::ffi::{CStr, OsStr};
     use std::os::unix::ffi::OsStrExt;
@@ -44,9 +59,19 @@ pub fn account_home() -> Option<PathBuf> {
     BaseDirs::new().map(|folders| folders.home_dir().into())
 }
 
+/// Without `HOME`, `directories` would call `getpwuid`; see [`account_home`].
+fn system_folders() -> Option<ProjectDirs> {
+    let is_safe = !cfg!(target_os = "linux") || std::env::var_os("HOME").is_some_and(|home| !home.is_empty());
+    is_safe.then(|| ProjectDirs::from("", "", NAME))?
+}
+
 /// Git Bash sets a `HOME` of its own, on which a hook and a terminal would not agree.
 fn home(context: &Context) -> Option<PathBuf> {
-    context.variable(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).filter(|home| !home.is_empty()).map(Into::into)
+    context
+        .variable(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
+        .filter(|home| !home.is_empty())
+        .map(Into::into)
+        .or_else(account_home)
 }
 
 /// A context may have another home folder than this process.

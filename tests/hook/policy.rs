@@ -36,6 +36,14 @@ fn a_users_rule_sees_what_a_built_in_one_sees() {
 }
 
 #[test]
+fn a_rule_names_its_program_in_any_case_or_by_wildcard() {
+    for program in ["Ship", "ship.exe", "sh?p", "other|s*"] {
+        let text = format!("[[rule]]\nid = 'a'\nmatch = '{program} now'\nreason = 'No.'");
+        assert_levels(&[(User, &text)], &[("ship now", Level::Block), ("ship later", Level::Off)]);
+    }
+}
+
+#[test]
 fn a_rule_may_name_a_script_of_the_project() {
     let home = Home::empty();
     home.write("deploy.sh", "#!/bin/sh\necho deployed\n");
