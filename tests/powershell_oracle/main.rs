@@ -1,4 +1,4 @@
-//! The PowerShell reader: against pwsh's own parser, and on text that is cut short or nested without end.
+//! The PowerShell reader and trace against pwsh itself, and the readers on text that is cut short or nested without end.
 
 mod words;
 
@@ -7,12 +7,18 @@ use std::process::Command;
 use std::{env, fs};
 
 use serde_json::Value;
+use shellwarden::Context;
+use shellwarden::programs::Programs;
+use shellwarden::schema::Language;
 use shellwarden::syntax::{cmd, powershell};
+use shellwarden::trace::{Action, trace};
 
 /// Forms that real commands seldom hold, valid or not. Cases are parted by an empty line.
 const FORMS: &str = include_str!("forms.txt");
+/// One script a line, which is really run: it only works out values and hands them to `marker`.
+const VALUES: &str = include_str!("values.txt");
 
-/// Whether the text is valid, and its commands in sorted order.
+/// Whether the text is valid, and the words of its commands.
 type Reading = (bool, Vec<Vec<String>>);
 
 fn forms() -> Vec<String> {
@@ -27,12 +33,13 @@ fn ours(text: &str) -> Reading {
     (reading.valid, commands.0)
 }
 
-fn theirs(texts: &[String]) -> Vec<Reading> {
+/// What one of the scripts beside this file makes of each text.
+fn theirs(script: &str, texts: &[String]) -> Vec<Reading> {
     let home = tempfile::tempdir().unwrap();
     let input = home.path().join("texts.json");
     fs::write(&input, serde_json::to_vec(texts).unwrap()).unwrap();
     let output = Command::new("pwsh")
-        .args(["-NoProfile", "-NonInteractive", "-File", "tests/powershell_oracle/commands.ps1"])
+        .args(["-NoProfile", "-NonInteractive", "-File", &format!("tests/powershell_oracle/{script}")])
         .arg(input)
         .envs([("POWERSHELL_TELEMETRY_OPTOUT", "1"), ("POWERSHELL_UPDATECHECK", "Off")])
         .env("HOME", home.path())
@@ -41,11 +48,11 @@ fn theirs(texts: &[String]) -> Vec<Reading> {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let reading = |reading: Value| {
         let words = |command: &Value| serde_json::from_value(command["words"].clone()).unwrap();
-        let mut commands: Vec<_> = reading["commands"].as_array().unwrap().iter().map(words).collect();
-        commands.sort();
-        (reading["valid"] == true, commands)
+        (reading["valid"] == true, reading["commands"].as_array().unwrap().iter().map(words).collect())
     };
-    serde_json::from_slice::<Vec<Value>>(&output.stdout).unwrap().into_iter().map(reading).collect()
+    let readings: Vec<Value> = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(readings.len(), texts.len());
+    readings.into_iter().map(reading).collect()
 }
 
 fn powershell_commands(file: &Path) -> Vec<String> {
@@ -61,10 +68,11 @@ fn reads_the_same_commands_and_words_as_pwsh() {
     let corpus = env::var_os("CORPUS").map(|folder| PathBuf::from(folder).join("agent-powershell.jsonl"));
     let files = cases.chain(corpus).filter(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
     let texts: Vec<_> = files.flat_map(|file| powershell_commands(&file)).chain(forms()).collect();
-    let theirs = theirs(&texts);
-    assert_eq!(theirs.len(), texts.len());
+    let theirs = theirs("commands.ps1", &texts);
+
     let mut differences = Vec::new();
-    for (text, theirs) in texts.iter().zip(theirs) {
+    for (text, mut theirs) in texts.iter().zip(theirs) {
+        theirs.1.sort();
         let ours = ours(text);
         // Each reader recovers from an error in its own way.
         if ours.0 != theirs.0 || (theirs.0 && ours != theirs) {
@@ -72,6 +80,25 @@ fn reads_the_same_commands_and_words_as_pwsh() {
         }
     }
     assert!(differences.is_empty(), "{} of {} differ:\n{}", differences.len(), texts.len(), differences.join("\n"));
+}
+
+#[test]
+#[ignore = "needs pwsh"]
+fn works_out_the_same_calls_as_pwsh() {
+    let texts: Vec<String> = VALUES.lines().map(str::to_owned).collect();
+    let mut differences = Vec::new();
+    for (text, (_, theirs)) in texts.iter().zip(theirs("calls.ps1", &texts)) {
+        let trace =
+            trace(Action::Script(text, Language::Powershell), &Programs::default(), &Context::new("/")).unwrap();
+        let calls = trace.steps.iter().filter(|step| step.call.program == "marker");
+        let ours: Vec<Vec<String>> =
+            calls.map(|step| step.call.words[1..].iter().map(|word| trace.show(word)).collect()).collect();
+        assert!(!theirs.is_empty(), "{text}");
+        if ours != theirs {
+            differences.push(format!("{text}\n  ours   {ours:?}\n  theirs {theirs:?}"));
+        }
+    }
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
 }
 
 #[test]

@@ -6,6 +6,7 @@
 mod commands;
 mod definitions;
 mod expressions;
+mod operands;
 mod scanner;
 mod statements;
 mod strings;
