@@ -21,6 +21,7 @@ fn python_starts_processes() {
             ("import subprocess as sp\nsp.Popen('a b', shell=True).wait()", "sh -c a·b"),
             ("subprocess.call(args=('a', 'b'), shell=False)", "a b"),
             ("from subprocess import (call as c, run)\nprint(c(['a']), run('b'))", "a; b"),
+            ("o = {'shell': True}\nsubprocess.run('a', **o); subprocess.run(['b'], **unknown)", "sh -c a; b"),
             ("from os import *; system('a')", "sh -c a"),
             ("__import__('os').popen('a').read()", "sh -c a"),
             ("os.execvp('a', ['a', 'b']); os.spawnlp(os.P_WAIT, 'c', 'c', 'd')", "a b; c d"),

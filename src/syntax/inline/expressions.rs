@@ -207,6 +207,11 @@ impl<'a> Machine<'a> {
                 [name, sign, value @ ..] if sign.is("=") => {
                     named.push((name.name().unwrap_or_default().to_owned(), self.value(value)));
                 }
+                [first, second, options @ ..] if first.is("*") && second.is("*") => {
+                    if let Value::Map(entries) = self.value(options) {
+                        named.extend(entries);
+                    }
+                }
                 _ => arguments.extend(self.list(item)),
             }
         }
