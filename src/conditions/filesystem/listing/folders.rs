@@ -1,10 +1,12 @@
-//! What `ls`, `Get-ChildItem`, a filtered `Remove-Item` and `del /s` select.
+//! What `ls`, `git ls-files`, `Get-ChildItem`, a filtered `Remove-Item` and `del /s` select.
 
 use super::expression::{Expression, Test};
 use super::{Listing, Selection, through_link};
 use crate::conditions::filesystem::names;
+use crate::conditions::git::Kind as Unsaved;
 use crate::text::Arg;
 use crate::trace::Step;
+use crate::world::files;
 use crate::world::tree::Kind;
 
 pub fn ls(step: &Step) -> Option<Selection<'_>> {
@@ -28,6 +30,19 @@ pub fn ls(step: &Step) -> Option<Selection<'_>> {
     Some(Selection { step, roots: vec![".".into()], listing })
 }
 
+pub fn git_ls_files(step: &Step) -> Selection<'_> {
+    let call = &step.call;
+    let unsaved = match (call.has("--others"), call.has("--exclude-standard"), call.has("--ignored")) {
+        (false, ..) => vec![Unsaved::Edited],
+        (true, _, true) => vec![Unsaved::Ignored],
+        (true, true, _) => vec![Unsaved::Untracked],
+        (true, false, _) => vec![Unsaved::Untracked, Unsaved::Ignored],
+    };
+    let mut selection = children(step, &call.pick("$@|."), usize::MAX, vec![outside_git(), only(Kind::File)]);
+    selection.listing.unsaved = Some(unsaved);
+    selection
+}
+
 pub fn themselves(step: &Step, roots: Vec<Arg>) -> Selection<'_> {
     Selection { step, roots, listing: Listing::new(0..=0, Expression::Select) }
 }
@@ -38,11 +53,11 @@ pub fn get_child_item(step: &Step) -> Selection<'_> {
     let max_depth = depth.map_or(if call.has("-Recurse") { usize::MAX } else { 1 }, |depth| depth.saturating_add(1));
     let mut terms = filters(step, &call.pick("$-Filter|-Path?$1|$2"));
     for (option, kind) in [("-File", Kind::File), ("-Directory", Kind::Folder)] {
-        terms.extend(call.has(option).then_some(Expression::Test(Test::Kind(kind))));
+        terms.extend(call.has(option).then_some(only(kind)));
     }
     if !call.has("-Force") && !call.has("-Hidden") {
         // Git marks its folder as hidden, which a leading dot alone does not on Windows.
-        terms.insert(0, !Expression::All(vec![Expression::name(names::GIT, true), Expression::Prune]));
+        terms.insert(0, outside_git());
     }
     children(step, &call.pick("$-Path|$-LiteralPath|$1|."), max_depth, terms)
 }
@@ -57,11 +72,23 @@ pub fn remove_item(step: &Step) -> Option<Selection<'_>> {
         .then(|| children(step, &paths, max_depth, filters(step, &call.pick("$-Filter"))))
 }
 
-/// `None` unless it looks for a wildcard in every folder below.
+/// `None` unless it looks for a wildcard in every folder below, or empties a folder of its files.
 pub fn del(step: &Step) -> Option<Selection<'_>> {
-    let paths = step.call.pick("$@");
-    (step.call.has("/s") && paths.iter().all(|path| split_wildcard(path).is_some()))
-        .then(|| children(step, &paths, usize::MAX, vec![Expression::Test(Test::Kind(Kind::File))]))
+    let (paths, searches) = (step.call.pick("$@"), step.call.has("/s"));
+    let lists = |path: &Arg| match searches {
+        true => split_wildcard(path).is_some(),
+        false => files::on_disk(&step.path(path)).is_some_and(|path| path.is_dir()),
+    };
+    let max_depth = if searches { usize::MAX } else { 1 };
+    paths.iter().all(lists).then(|| children(step, &paths, max_depth, vec![only(Kind::File)]))
+}
+
+fn only(kind: Kind) -> Expression {
+    Expression::Test(Test::Kind(kind))
+}
+
+fn outside_git() -> Expression {
+    !Expression::All(vec![Expression::name(names::GIT, true), Expression::Prune])
 }
 
 fn filters(step: &Step, filter: &[Arg]) -> Vec<Expression> {

@@ -13,6 +13,7 @@ use expression::{Expression, Test, Truth};
 
 use super::names;
 use crate::conditions::general::with_upstream;
+use crate::conditions::git::Kind as Unsaved;
 use crate::text::{Arg, Text};
 use crate::trace::{Step, Trace};
 use crate::world::tree::{self, Entry, Kind};
@@ -32,6 +33,8 @@ pub struct Listing {
     filters: Vec<Expression>,
     /// Whether entries are printed without their root.
     prints_names: bool,
+    /// For a listing by git: the kinds of unsaved file that it prints.
+    pub unsaved: Option<Vec<Unsaved>>,
 }
 
 /// What a listing does with one entry.
@@ -42,7 +45,7 @@ pub struct Choice {
 
 impl Listing {
     fn new(depths: RangeInclusive<usize>, expression: Expression) -> Self {
-        Self { depths, expression, filters: Vec::new(), prints_names: false }
+        Self { depths, expression, filters: Vec::new(), prints_names: false, unsaved: None }
     }
 
     /// The entry lies below `root`, which the listing prints as `printed`.
@@ -56,8 +59,11 @@ impl Listing {
         Choice { may_take: selected > Truth::No, keeps_out: pruned == Truth::Yes }
     }
 
-    /// Whether a path below the root is taken, by itself or with a folder above it.
+    /// Whether a path below the root is known to be taken, by itself or with a folder above it.
     pub fn reaches(&self, root: &str, printed: &str, path: &str, takes_trees: bool) -> bool {
+        if self.unsaved.is_some() {
+            return false;
+        }
         let way: Vec<&str> = tree::ancestors(path).take_while(|above| above.len() >= root.len()).collect();
         for (depth, &passed) in way.iter().rev().enumerate() {
             let Ok(Some(kind)) = tree::kind(passed) else { break };
@@ -85,7 +91,9 @@ impl Listing {
             });
             selected == Truth::Yes
         };
-        (takes_trees || *self.depths.end() > 0) && (takes_any(Kind::File) || takes_trees && takes_any(Kind::Folder))
+        self.unsaved.is_none()
+            && (takes_trees || *self.depths.end() > 0)
+            && (takes_any(Kind::File) || takes_trees && takes_any(Kind::Folder))
     }
 
     /// Whether all that it can take is a link or is made by a tool, so that the tree need not be walked.
@@ -144,6 +152,7 @@ fn of_lister<'a>(step: &'a Step, deleter: &Step) -> Option<Selection<'a>> {
             ))
         }
         "ls" => folders::ls(step),
+        "git" if step.call.matches("git ls-files !-C !-d") => Some(folders::git_ls_files(step)),
         "get-childitem" => Some(folders::get_child_item(step)),
         "get-item" => Some(folders::themselves(step, step.call.pick("$-Path $-LiteralPath $@"))),
         _ => None,

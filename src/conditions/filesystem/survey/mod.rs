@@ -1,11 +1,15 @@
 //! Could all that lies at a path be brought back? Each look ends at the first thing that could not.
 
+mod loose;
+
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
+
+pub use loose::Standing;
 
 use super::listing::Listing;
 use super::places::{Places, is_work_tree};
@@ -14,11 +18,8 @@ use crate::conditions::Question;
 use crate::conditions::git::{self, Kind as Unsaved};
 use crate::trace::Presence;
 use crate::world::git::{Repository, Unseen};
+use crate::world::paths;
 use crate::world::tree::{self, Kind, Walk};
-use crate::world::{files, paths};
-
-/// How far down build output is searched for repositories. It can be huge, and people put them near its top.
-const OUTPUT_DEPTH: usize = 2;
 
 /// A sentence that names what would be lost.
 pub struct Lost(pub String);
@@ -37,14 +38,6 @@ impl From<io::Error> for Lost {
     }
 }
 
-/// Why git has no copy of a path.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Standing {
-    Untracked,
-    Ignored,
-    NoRepository,
-}
-
 pub struct Survey<'a> {
     question: &'a Question<'a>,
     places: Rc<Places>,
@@ -53,6 +46,8 @@ pub struct Survey<'a> {
     doomed: &'a [&'a str],
     saved: OnceCell<Vec<String>>,
     until: Instant,
+    /// The only kinds of unsaved file that are taken, where git does the listing.
+    taken: Option<Vec<Unsaved>>,
     statuses: HashMap<String, Rc<BTreeMap<String, Unsaved>>>,
     /// For each folder: its repository, and whether all in it is a tool's work.
     folders: HashMap<String, (Option<Arc<Repository>>, bool)>,
@@ -70,6 +65,7 @@ impl<'a> Survey<'a> {
             doomed,
             saved: OnceCell::new(),
             until: question.trace.context.probe_deadline(),
+            taken: None,
             statuses: HashMap::new(),
             folders: HashMap::new(),
         }
@@ -88,6 +84,7 @@ impl<'a> Survey<'a> {
 
     /// What a listing takes from the tree at `root`, which it prints as `printed`.
     pub fn listed(&mut self, root: &str, listing: &Listing, printed: &str, takes_trees: bool) -> Look {
+        self.taken.clone_from(&listing.unsaved);
         let mut walk = Walk::new(root, *listing.depths.end());
         while let Some(entry) = walk.next() {
             self.check_time()?;
@@ -104,31 +101,7 @@ impl<'a> Survey<'a> {
                 walk.skip_folder();
             }
         }
-        Ok(())
-    }
-
-    /// A file or folder of which git has no copy.
-    pub fn loose(&mut self, root: &str, standing: Standing) -> Look {
-        let is_ignored = standing == Standing::Ignored;
-        let above = self.folders_from(tree::parent(root).unwrap_or(root));
-        if is_ignored && !is_work_tree(root) && above.iter().any(|folder| is_output(folder, true)) {
-            return self.repositories_in(root);
-        }
-        let since = self.conversation_start().filter(|&start| is_ignored && is_born_since(root, start));
-        let mut walk = Walk::new(root, usize::MAX);
-        while let Some(entry) = walk.next() {
-            self.check_time()?;
-            let entry = entry?;
-            let path = &*entry.path;
-            match entry.kind {
-                Kind::File if !self.is_expendable(path, since) => return Err(self.lost(path, standing)),
-                Kind::Folder if self.is_safe(path) || is_tool_folder(path) => {}
-                Kind::Folder if is_work_tree(path) => self.repository(path)?,
-                Kind::Folder if is_output(path, is_ignored) => self.repositories_in(path)?,
-                _ => continue,
-            }
-            walk.skip_folder();
-        }
+        self.taken = None;
         Ok(())
     }
 
@@ -175,6 +148,7 @@ impl<'a> Survey<'a> {
         // `0` is the character after `/`.
         let below = status.range(format!("{path}/")..format!("{path}0")).map(|(path, kind)| (&**path, kind));
         at_or_above.into_iter().chain(below).try_for_each(|(path, kind)| match kind {
+            _ if self.taken.as_ref().is_some_and(|taken| !taken.contains(kind)) => Ok(()),
             Unsaved::Edited if self.is_safe(path) => Ok(()),
             Unsaved::Edited => Err(Lost(format!("{} has uncommitted edits.", self.places.show(path)))),
             Unsaved::Untracked => self.loose(path, Standing::Untracked),
@@ -211,23 +185,10 @@ impl<'a> Survey<'a> {
         unshared.map_or(Ok(()), |what| Err(Lost(format!("In {}: {what}", self.places.show(root)))))
     }
 
-    fn repositories_in(&mut self, output: &str) -> Look {
-        let mut walk = Walk::new(output, OUTPUT_DEPTH);
-        while let Some(entry) = walk.next() {
-            let Some(folder) = entry.ok().filter(|entry| entry.kind == Kind::Folder) else { continue };
-            self.check_time()?;
-            if names::ends_in("tool-folders", &folder.path) {
-                walk.skip_folder();
-            } else if is_work_tree(&folder.path) && !self.is_safe(&folder.path) {
-                self.repository(&folder.path)?;
-                walk.skip_folder();
-            }
-        }
-        Ok(())
-    }
-
     fn repository_containing(&self, path: &str) -> Option<Arc<Repository>> {
-        git::repository_containing(path, &self.question.trace.context, self.question.memory)
+        let found = git::repository_containing(path, &self.question.trace.context, self.question.memory);
+        // A bare repository is just files that are nowhere else.
+        found.filter(|repository| repository.root.is_some())
     }
 
     fn repository_at(&self, root: &str) -> Look<Arc<Repository>> {
@@ -246,41 +207,6 @@ impl<'a> Survey<'a> {
                 .any(|saved| paths::is_within(path, saved))
     }
 
-    /// `since` is given where what the conversation itself has made may go.
-    fn is_expendable(&self, file: &str, since: Option<SystemTime>) -> bool {
-        // The person may have filled in a secret that the agent began, unless its whole folder is the agent's.
-        let made = if names::is_secret(file) { tree::parent(file).unwrap_or(file) } else { file };
-        names::ends_in("tool-files", file)
-            || since.is_some_and(|start| is_born_since(made, start))
-            || self.is_safe(file)
-            || self.is_copied_from_project(file)
-    }
-
-    /// Settings such as `.env` are copied into each new worktree.
-    fn is_copied_from_project(&self, file: &str) -> bool {
-        let root = tree::ancestors(file).skip(1).find(|folder| is_work_tree(folder));
-        let Some((root, project)) = root.zip(self.places.project.as_deref()).filter(|(root, project)| root != project)
-        else {
-            return false;
-        };
-        let read = |path: &str| files::read_text(path.as_ref()).ok();
-        read(file)
-            .is_some_and(|text| Some(text) == read(&tree::child(project, file[root.len()..].trim_start_matches('/'))))
-    }
-
-    fn conversation_start(&self) -> Option<SystemTime> {
-        tree::birth(self.question.trace.context.transcript.as_ref()?)
-    }
-
-    fn lost(&self, file: &str, standing: Standing) -> Lost {
-        let why = match standing {
-            Standing::Untracked => "is untracked",
-            Standing::Ignored => "is ignored by git, and no build makes it",
-            Standing::NoRepository => "is in no repository",
-        };
-        Lost(format!("{} {why}.", self.places.show(file)))
-    }
-
     fn check_time(&self) -> Look {
         if Instant::now() < self.until { Ok(()) } else { Err(io::Error::other("there are too many").into()) }
     }
@@ -294,8 +220,4 @@ fn is_tool_folder(folder: &str) -> bool {
 
 fn is_output(folder: &str, is_ignored: bool) -> bool {
     names::ends_in("output-folders", folder) || is_ignored && names::ends_in("ignored-folders", folder)
-}
-
-fn is_born_since(path: &str, start: SystemTime) -> bool {
-    tree::birth(path).is_some_and(|birth| birth >= start)
 }

@@ -1,0 +1,101 @@
+//! Files and folders of which git has no copy.
+
+use std::time::SystemTime;
+
+use super::{Look, Lost, Survey, is_output, is_tool_folder};
+use crate::conditions::filesystem::names;
+use crate::conditions::filesystem::places::is_work_tree;
+use crate::world::files;
+use crate::world::tree::{self, Kind, Walk};
+
+/// How far down build output is searched for repositories. It can be huge, and people put them near its top.
+const OUTPUT_DEPTH: usize = 2;
+
+/// Why git has no copy of a path.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    Untracked,
+    Ignored,
+    NoRepository,
+}
+
+impl Survey<'_> {
+    /// A file or folder of which git has no copy.
+    pub fn loose(&mut self, root: &str, standing: Standing) -> Look {
+        let is_ignored = standing == Standing::Ignored;
+        let above = self.folders_from(tree::parent(root).unwrap_or(root));
+        if is_ignored && !is_work_tree(root) && above.iter().any(|folder| is_output(folder, true)) {
+            return self.repositories_in(root);
+        }
+        let since = self.conversation_start().filter(|&start| is_ignored && is_born_since(root, start));
+        let mut walk = Walk::new(root, usize::MAX);
+        while let Some(entry) = walk.next() {
+            self.check_time()?;
+            let entry = entry?;
+            let path = &*entry.path;
+            match entry.kind {
+                Kind::File if !self.is_expendable(path, since) => return Err(self.lost(path, standing)),
+                Kind::Folder if self.is_safe(path) || is_tool_folder(path) => {}
+                Kind::Folder if is_work_tree(path) => self.repository(path)?,
+                Kind::Folder if is_output(path, is_ignored) => self.repositories_in(path)?,
+                _ => continue,
+            }
+            walk.skip_folder();
+        }
+        Ok(())
+    }
+
+    pub(super) fn repositories_in(&mut self, output: &str) -> Look {
+        let mut walk = Walk::new(output, OUTPUT_DEPTH);
+        while let Some(entry) = walk.next() {
+            let Some(folder) = entry.ok().filter(|entry| entry.kind == Kind::Folder) else { continue };
+            self.check_time()?;
+            if names::ends_in("tool-folders", &folder.path) {
+                walk.skip_folder();
+            } else if is_work_tree(&folder.path) && !self.is_safe(&folder.path) {
+                self.repository(&folder.path)?;
+                walk.skip_folder();
+            }
+        }
+        Ok(())
+    }
+
+    /// `since` is given where what the conversation itself has made may go.
+    fn is_expendable(&self, file: &str, since: Option<SystemTime>) -> bool {
+        // The person may have filled in a secret that the agent began, unless its whole folder is the agent's.
+        let made = if names::is_secret(file) { tree::parent(file).unwrap_or(file) } else { file };
+        names::ends_in("tool-files", file)
+            || since.is_some_and(|start| is_born_since(made, start))
+            || self.is_safe(file)
+            || self.is_copied_from_project(file)
+    }
+
+    /// Settings such as `.env` are copied into each new worktree.
+    fn is_copied_from_project(&self, file: &str) -> bool {
+        let root = tree::ancestors(file).skip(1).find(|folder| is_work_tree(folder));
+        let Some((root, project)) = root.zip(self.places.project.as_deref()).filter(|(root, project)| root != project)
+        else {
+            return false;
+        };
+        let read = |path: &str| files::read_text(path.as_ref()).ok();
+        read(file)
+            .is_some_and(|text| Some(text) == read(&tree::child(project, file[root.len()..].trim_start_matches('/'))))
+    }
+
+    fn conversation_start(&self) -> Option<SystemTime> {
+        tree::birth(self.question.trace.context.transcript.as_ref()?)
+    }
+
+    fn lost(&self, file: &str, standing: Standing) -> Lost {
+        let why = match standing {
+            Standing::Untracked => "is untracked",
+            Standing::Ignored => "is ignored by git, and no build makes it",
+            Standing::NoRepository => "is in no repository",
+        };
+        Lost(format!("{} {why}.", self.places.show(file)))
+    }
+}
+
+fn is_born_since(path: &str, start: SystemTime) -> bool {
+    tree::birth(path).is_some_and(|birth| birth >= start)
+}
