@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{self, ErrorKind};
+use std::ops::Range;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -117,4 +118,10 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 
 pub fn child(folder: &str, name: &str) -> String {
     format!("{}/{name}", folder.trim_end_matches('/'))
+}
+
+/// The paths below a folder, among sorted ones.
+pub fn below(folder: &str) -> Range<String> {
+    // `0` is the character after `/`.
+    format!("{folder}/")..format!("{folder}0")
 }

@@ -1,6 +1,7 @@
 //! What earlier steps of the same command copied or moved.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use super::names;
 use super::targets::{self, Extent, Target, picked};
@@ -9,43 +10,57 @@ use crate::text::Arg;
 use crate::trace::{Presence, Step, StepId, Trace};
 use crate::world::{paths, tree};
 
-/// The steps that copy or move, which are few even in a long script.
+/// How many earlier steps are searched for a copy, which keeps the work on a long script linear.
+const STEPS_BACK: usize = 200;
+/// How many things that were put into one folder are followed, for the same reason.
+const ARRIVALS: usize = 32;
+
+/// The steps that copy or move on this machine, by their destination.
 #[derive(Default)]
-struct Copiers(OnceCell<Vec<StepId>>);
+struct Copiers(OnceCell<BTreeMap<String, Vec<StepId>>>);
 
 /// The paths of which a copy has certainly been made, somewhere outside `doomed`.
 pub fn saved(question: &Question, doomed: &[&str]) -> Vec<String> {
     let (trace, mut saved) = (question.trace, Vec::new());
-    for step in trace.succeeded_before(question.step).filter(|step| !step.call.is_inert()) {
+    for step in trace.succeeded_before(question.step).take(STEPS_BACK).filter(|step| !step.call.is_inert()) {
         let (sources, destinations) = sources_and_destinations(trace, step);
         let survives = |destination: &Arg| {
             let path = tree::real(&step.path(destination));
             path != "/dev/null" && !doomed.iter().any(|doomed| paths::is_within(&path, doomed))
         };
         if destinations.iter().any(survives) {
-            saved.extend(trees(trace, step, &sources));
+            saved.extend(trees(question, step, &sources));
         }
     }
     saved
 }
 
 /// The earlier steps that may have moved or copied something to this path or into it.
-pub fn into<'a>(question: &Question<'a>, path: &str) -> impl Iterator<Item = &'a Step> {
-    let deleter = question.step;
-    let (steps, memory) = (&question.trace.steps, question.memory.of::<Copiers>());
-    let is_copier = |step: &&Step| step.call.entries().any(|entry| !entry.copies.is_empty());
-    let copiers = memory.0.get_or_init(|| steps.iter().filter(is_copier).map(|step| step.id).collect());
-    let earlier: Vec<&Step> = copiers.iter().take_while(|&&id| id < deleter.id).map(|&id| &steps[id]).collect();
-    earlier.into_iter().filter(move |step| {
-        let sources = picked(step, |entry| &entry.copies);
-        let is_still_there = |destination: &str| {
-            let mut arrivals = sources.iter().map(|source| tree::child(destination, paths::file_name(source)));
-            arrivals.any(|arrival| deleter.presence(&arrival) != Presence::Absent)
-        };
-        let mut destinations = picked(step, |entry| &entry.writes).into_iter().map(|word| step.path(&word));
-        step.site.machine.is_here()
-            && destinations.any(|destination| paths::is_within(&destination, path) && is_still_there(&destination))
-    })
+pub fn into<'a>(question: &Question<'a>, path: &str) -> Vec<&'a Step> {
+    let (deleter, steps, memory) = (question.step, &question.trace.steps, question.memory.of::<Copiers>());
+    let copiers = memory.0.get_or_init(|| by_destination(steps));
+    let destinations = copiers.get_key_value(path).into_iter().chain(copiers.range(tree::below(path)));
+    let arrivals = destinations.take(ARRIVALS).flat_map(|(destination, ids)| {
+        let earlier = &ids[..ids.partition_point(|&id| id < deleter.id)];
+        earlier.iter().rev().map(move |&id| (destination, &steps[id]))
+    });
+    let is_still_there = |(destination, step): &(&String, &Step)| {
+        let is_there =
+            |source: &Arg| deleter.presence(&tree::child(destination, paths::file_name(source))) != Presence::Absent;
+        picked(step, |entry| &entry.copies).iter().any(is_there)
+    };
+    arrivals.take(ARRIVALS).filter(is_still_there).map(|(_, step)| step).collect()
+}
+
+fn by_destination(steps: &[Step]) -> BTreeMap<String, Vec<StepId>> {
+    let mut copiers: BTreeMap<String, Vec<StepId>> = BTreeMap::new();
+    for step in steps.iter().filter(|step| step.site.machine.is_here()) {
+        let entries = step.call.entries().filter(|entry| !entry.copies.is_empty());
+        for destination in entries.flat_map(|entry| step.call.pick(&entry.writes)) {
+            copiers.entry(step.path(&destination)).or_default().push(step.id);
+        }
+    }
+    copiers
 }
 
 /// The earlier steps that read a file whose new content this step copies from a file that the command made, as in
@@ -57,14 +72,14 @@ pub fn readers_before_rewrite<'a>(question: &Question<'a>, path: &str) -> Vec<&'
         return Vec::new();
     }
     let reads = |step: &&Step| step.call.words[1..].iter().any(|word| step.path(word) == path);
-    question.trace.before(writer).iter().filter(reads).collect()
+    question.trace.before(writer).iter().rev().take(STEPS_BACK).filter(reads).collect()
 }
 
 /// The real paths on this machine that the words certainly name.
-pub fn trees(trace: &Trace, step: &Step, words: &[Arg]) -> impl Iterator<Item = String> + use<> {
+pub fn trees(question: &Question, step: &Step, words: &[Arg]) -> impl Iterator<Item = String> + use<> {
     let is_certain =
         |target: &Target| target.is_visible && target.unset.is_none() && matches!(target.extent, Extent::Tree);
-    targets::trees(trace, step, words).into_iter().filter(is_certain).map(|target| target.path)
+    targets::trees(question, step, words).into_iter().filter(is_certain).map(|target| target.path)
 }
 
 fn sources_and_destinations(trace: &Trace, step: &Step) -> (Vec<Arg>, Vec<Arg>) {

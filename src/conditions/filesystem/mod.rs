@@ -46,7 +46,7 @@ fn deletes_named_place(question: &Question) -> Option<Loss> {
 }
 
 fn changes_named_place(question: &Question) -> Option<Loss> {
-    let targets = targets::trees(question.trace, question.step, &question.subjects);
+    let targets = targets::trees(question, question.step, &question.subjects);
     targets.iter().find_map(|target| {
         let history = || project_part(question, target).filter(|_| target.path.ends_with("/.git"));
         Some(loss_at(target, named_place(question, target).or_else(history)?, None))
@@ -113,9 +113,9 @@ fn brought_there(question: &Question, path: &str) -> Look {
         return Ok(());
     }
     let doomed = targets::removed(question);
-    copies::into(question, path).try_for_each(|step| {
+    copies::into(question, path).into_iter().try_for_each(|step| {
         let is_move = !targets::picked(step, |entry| &entry.removes).is_empty();
-        let sources = copies::trees(question.trace, step, &targets::picked(step, |entry| &entry.copies));
+        let sources = copies::trees(question, step, &targets::picked(step, |entry| &entry.copies));
         let mut sources = sources.filter(|source| is_move || doomed.iter().any(|target| target.takes(source)));
         let then = Question { step, subjects: Vec::new(), ..*question };
         sources.try_for_each(|source| Survey::new(&then, &[&source, path]).path(&source, true))

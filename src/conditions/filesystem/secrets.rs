@@ -27,7 +27,7 @@ pub fn loses_secret(question: &Question) -> Option<Loss> {
         return None;
     }
     let contents = if step.call.program == OVERWRITE { question.trace.input(step) } else { Vec::new() };
-    let targets = targets::trees(question.trace, step, std::slice::from_ref(replaced));
+    let targets = targets::trees(question, step, std::slice::from_ref(replaced));
     let mut visible = targets.iter().filter(|target| target.is_visible).map(|target| tree::real(&target.path));
     visible.find_map(|path| loss(question, &path, &[&path], &contents))
 }

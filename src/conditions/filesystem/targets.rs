@@ -1,6 +1,6 @@
 //! From a command's words to the paths that it would act on: through empty variables, mounts, globs and links.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::listing::{self, Listing, Selection};
@@ -69,6 +69,10 @@ pub struct Written {
 #[derive(Default)]
 struct Latest(RefCell<Option<(StepId, Rc<[Target]>)>>);
 
+/// The first step that turns `dotglob` on.
+#[derive(Default)]
+struct DotGlob(OnceCell<Option<StepId>>);
+
 /// What the step deletes or moves away.
 pub fn removed(question: &Question) -> Rc<[Target]> {
     let (step, latest) = (question.step, question.memory.of::<Latest>());
@@ -76,7 +80,7 @@ pub fn removed(question: &Question) -> Rc<[Target]> {
     if let Some((_, targets)) = latest.as_ref().filter(|(id, _)| *id == step.id) {
         return Rc::clone(targets);
     }
-    let mut finder = Finder { trace: question.trace, found: Vec::new() };
+    let mut finder = Finder { question, found: Vec::new() };
     let takes_trees = names::is_command("recursive", &step.call) || !picked(step, |entry| &entry.copies).is_empty();
     if let Some(selection) = listing::of_deleter(step) {
         finder.selection(selection, takes_trees);
@@ -92,8 +96,8 @@ pub fn removed(question: &Question) -> Rc<[Target]> {
 }
 
 /// The paths that some of a step's words name, each with all below it.
-pub fn trees(trace: &Trace, step: &Step, words: &[Arg]) -> Vec<Target> {
-    let mut finder = Finder { trace, found: Vec::new() };
+pub fn trees(question: &Question, step: &Step, words: &[Arg]) -> Vec<Target> {
+    let mut finder = Finder { question, found: Vec::new() };
     words.iter().for_each(|word| finder.word(step, word, &Extent::Tree));
     finder.found
 }
@@ -113,7 +117,7 @@ fn removed_words(trace: &Trace, step: &Step) -> Vec<Arg> {
 }
 
 struct Finder<'a> {
-    trace: &'a Trace,
+    question: &'a Question<'a>,
     found: Vec<Target>,
 }
 
@@ -138,7 +142,7 @@ impl Finder<'_> {
         let text = glob.as_ref().unwrap_or(&word.text);
         let first = self.found.len();
         self.reading(step, &step.folder, text, glob.is_some(), extent);
-        let is_match = glob.is_some() || self.trace.is_matched(word);
+        let is_match = glob.is_some() || self.question.trace.is_matched(word);
 
         let (emptied_folder, emptied) = (step.folder.with_unset_empty(), text.with_unset_empty());
         if emptied.is_some() || emptied_folder.is_some() && !paths::is_absolute(text) {
@@ -146,7 +150,7 @@ impl Finder<'_> {
             let (folder, emptied) = (emptied_folder.as_ref().unwrap_or(&step.folder), emptied.as_ref().unwrap_or(text));
             self.reading(step, folder, emptied, glob.is_some(), extent);
             let hole = text.holes().chain(step.folder.holes()).find(|hole| matches!(hole, Hole::Unset(_)));
-            let name = hole.and_then(Hole::character).map(|hole| self.trace.show(&hole.to_string()));
+            let name = hole.and_then(Hole::character).map(|hole| self.question.trace.show(&hole.to_string()));
             self.found[first_emptied..].iter_mut().for_each(|target| target.unset.clone_from(&name));
         }
         self.found[first..].iter_mut().for_each(|target| target.is_match = is_match);
@@ -168,7 +172,7 @@ impl Finder<'_> {
     fn on_machine_of(&mut self, step: &Step, written: &Written, extent: &Extent) {
         let machine = &step.site.machine;
         if machine.place == Place::Container {
-            for (opener, mounted) in mounts::reached(self.trace, step, written, extent) {
+            for (opener, mounted) in mounts::reached(self.question.trace, step, written, extent) {
                 self.on_machine_of(opener, &mounted, extent);
             }
         }
@@ -214,8 +218,10 @@ impl Finder<'_> {
     /// On Windows, and after `shopt -s dotglob`, a `*` matches names that start with a dot too.
     fn hidden_pattern(&self, step: &Step, pattern: &str) -> Option<String> {
         let (folder, name) = pattern.rsplit_once('/').filter(|(_, name)| name.starts_with('*'))?;
-        let sets_dotglob = |earlier: &Step| earlier.call.program == "shopt" && earlier.call.holds("-s dotglob");
-        (step.site.language.uses_backslashes() || self.trace.before(step).iter().any(sets_dotglob))
+        let sets_dotglob = |step: &Step| step.call.matches("shopt -s ... dotglob");
+        let memory = self.question.memory.of::<DotGlob>();
+        let setter = memory.0.get_or_init(|| self.question.trace.steps.iter().position(sets_dotglob));
+        (step.site.language.uses_backslashes() || setter.is_some_and(|id| id < step.id))
             .then(|| format!("{folder}/.{name}"))
     }
 

@@ -20,9 +20,10 @@ pub fn written_path(step: &Step) -> Option<String> {
     is_write.then(|| step.path(&step.call.words[1]))
 }
 
-/// Whether the step deletes an existing file or folder, or moves it away.
-pub fn removes(question: &Question, path: &str) -> bool {
-    targets::removed(question).iter().any(|target| target.takes(path)) && tree::exists(path)
+/// Those of the files that exist, and that the step deletes or moves away.
+pub fn removed<'a>(question: &Question, files: &'a [String]) -> impl Iterator<Item = &'a String> + use<'a> {
+    let targets = targets::removed(question);
+    files.iter().filter(move |file| targets.iter().any(|target| target.takes(file)) && tree::exists(file))
 }
 
 /// Whether two resolved paths lead to one file, as when settings are linked from a repository of dotfiles.

@@ -2,6 +2,7 @@
 
 mod change;
 mod commands;
+mod guarded;
 mod own_files;
 mod project_policy;
 mod settings;
@@ -9,7 +10,6 @@ mod settings;
 use super::{Condition, Loss, Question};
 use crate::policy::built_in::words;
 use crate::programs::wildcard_matches;
-use crate::world::{paths, tree};
 
 const NAME: &str = "shellwarden";
 
@@ -27,20 +27,6 @@ fn list(name: &str) -> impl Iterator<Item = &'static str> + use<> {
 
 fn is_listed(name: &str, text: &str) -> bool {
     list(name).any(|pattern| wildcard_matches(pattern, text, false))
-}
-
-/// The paths of a list, in the home folder and wherever a variable moves them.
-fn in_home(question: &Question, name: &str) -> Vec<String> {
-    let context = &question.trace.context;
-    let moved = list("moved-by").filter_map(|entry| {
-        let (variable, start) = entry.split_once('=')?;
-        Some((paths::from_native(context.variable(variable)?.as_ref()), start))
-    });
-    let folders = context.home().map(|home| (home, "")).into_iter().chain(moved);
-    let inside = |(folder, start): (String, &'static str)| {
-        list(name).filter_map(move |path| Some(tree::child(&folder, path.strip_prefix(start)?)))
-    };
-    folders.flat_map(inside).collect()
 }
 
 fn loss(what: String) -> Loss {

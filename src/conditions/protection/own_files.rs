@@ -1,13 +1,12 @@
 //! The person's and the organisation's policy, the state, the plugin and the program itself.
 
-use super::change::{removes, written_path};
-use super::{NAME, in_home, is_listed, loss};
+use super::change::written_path;
+use super::guarded::Guarded;
+use super::{NAME, is_listed, loss};
 use crate::conditions::filesystem::targets::{self, Extent, picked};
 use crate::conditions::filesystem::{Places, is_temporary};
 use crate::conditions::{Loss, Question};
-use crate::policy::places::{ORGANISATION_FILE, user_files};
 use crate::programs::program_name;
-use crate::state;
 use crate::text::Hole;
 use crate::world::paths;
 use crate::world::tree::{self, Walk};
@@ -36,10 +35,14 @@ pub fn changes_own_files(question: &Question) -> Option<Loss> {
         if targets.iter().all(|target| matches!(target.extent, Extent::File)) {
             return None;
         }
-        let mut parts = folders(question).into_iter().chain(running_program(question).map(|path| (path, PROGRAM)));
+        let mut parts = Guarded::of(question)
+            .folders
+            .clone()
+            .into_iter()
+            .chain(running_program(question).map(|path| (path, PROGRAM)));
         let loses_a_file = |path: &str| {
             targets.iter().any(|target| paths::is_within(path, &target.path))
-                && Walk::new(path, 1).flatten().any(|entry| removes(question, &entry.path))
+                && Walk::new(path, 1).flatten().any(|entry| targets.iter().any(|target| target.takes(&entry.path)))
         };
         parts.find(|(path, _)| loses_a_file(path)).map(|(path, part)| told(question, &path, part))
     })
@@ -52,17 +55,8 @@ fn part_at(question: &Question, path: &str) -> Option<&'static str> {
     }
     let real = tree::real(path);
     let holds = |folder: &str| paths::is_within(path, folder) || paths::is_within(&real, &tree::real(folder));
-    let folder = folders(question).into_iter().find(|(folder, _)| holds(folder));
+    let folder = Guarded::of(question).folders.clone().into_iter().find(|(folder, _)| holds(folder));
     folder.map(|(_, part)| part).or_else(|| is_installed_program(question, path).then_some(PROGRAM))
-}
-
-fn folders(question: &Question) -> Vec<(String, &'static str)> {
-    let context = &question.trace.context;
-    let policies = user_files(context).into_iter().chain([ORGANISATION_FILE.into()]);
-    let policies = policies.filter_map(|file| Some((paths::from_native(file.parent()?), "part of the policy")));
-    let state = state::folder(context).map(|folder| (paths::from_native(&folder), "part of the approvals and the log"));
-    let plugins = in_home(question, "plugins").into_iter().map(|folder| (folder, "part of the plugin"));
-    policies.chain(state).chain(plugins).collect()
 }
 
 fn is_installed_program(question: &Question, path: &str) -> bool {
@@ -76,7 +70,7 @@ fn is_installed_program(question: &Question, path: &str) -> bool {
 
 /// This program's own file, unless it is a build in the project that is being worked on.
 fn running_program(question: &Question) -> Option<String> {
-    let path = paths::from_native(&std::env::current_exe().ok()?);
+    let path = Guarded::of(question).program.clone()?;
     (program_name(&path) == NAME && !is_in_project(question, &path)).then_some(path)
 }
 

@@ -3,11 +3,12 @@
 use toml::{Table, Value};
 
 use super::change::{self, Change};
+use super::guarded::Guarded;
 use super::loss;
 use crate::conditions::{Loss, Question};
 use crate::policy::places::PROJECT_FILE;
 use crate::policy::{Level, OWN_RULES};
-use crate::world::{paths, tree};
+use crate::world::paths;
 
 /// What a rule says to people, which may change freely.
 const PROSE: [&str; 4] = ["reason", "instead", "blocks", "passes"];
@@ -17,19 +18,20 @@ pub fn loosens_project_policy(question: &Question) -> Option<Loss> {
     if written.as_ref().is_some_and(|path| paths::file_name(path) != PROJECT_FILE) {
         return None;
     }
-    let cwd = paths::from_native(&question.trace.context.cwd);
-    let mut in_force = tree::ancestors(&cwd).map(|folder| tree::child(folder, PROJECT_FILE));
+    let in_force = &Guarded::of(question).project_policies;
     let (file, change) = match written {
-        Some(path) => (in_force.find(|file| change::is_same_file(file, &path))?, change::of_write(question, &path)),
-        None => (in_force.find(|file| change::removes(question, file))?, Change::Becomes(vec!["".into()])),
+        Some(path) => {
+            (in_force.iter().find(|file| change::is_same_file(file, &path))?, change::of_write(question, &path))
+        }
+        None => (change::removed(question, in_force).next()?, Change::Becomes(vec!["".into()])),
     };
     // A file that does not load sets nothing, and may be repaired.
-    let old: Table = change::text_on_disk(&file).parse().ok()?;
+    let old: Table = change::text_on_disk(file).parse().ok()?;
     let dropped = match change {
         Change::Becomes(texts) => texts.iter().find_map(|text| dropped(&old, &text.parse().unwrap_or_default())),
         Change::Scripted(_) => dropped(&old, &Table::new()),
     };
-    dropped.map(|what| loss(format!("{PROJECT_FILE} would lose {what}, or may.")))
+    dropped.map(|what| loss(format!("{PROJECT_FILE} may lose {what}.")))
 }
 
 /// The first thing that the old file sets and the new one sets less strictly.

@@ -4,11 +4,12 @@ use jsonc_parser::cst::CstRootNode;
 use serde_json::Value;
 
 use super::change::{self, Change};
-use super::{NAME, in_home, is_listed, list, loss};
+use super::guarded::Guarded;
+use super::{NAME, is_listed, list, loss};
 use crate::conditions::filesystem::Places;
 use crate::conditions::{Loss, Question};
 use crate::text::Text;
-use crate::world::{paths, tree};
+use crate::world::paths;
 
 /// What one file says about the hook.
 #[derive(Default)]
@@ -24,9 +25,9 @@ pub fn disables_hook(question: &Question) -> Option<Loss> {
         Some(path) if is_settings(question, &path) => (path.clone(), change::of_write(question, &path)),
         Some(_) => return None,
         None => {
-            let mut removed = files(question).into_iter().filter(|file| change::removes(question, file));
-            let holds_hook = |file: &String| Settings::read(file, &change::text_on_disk(file)).registers();
-            (removed.find(holds_hook)?, Change::Becomes(vec!["".into()]))
+            let holds_hook = |file: &&String| Settings::read(file, &change::text_on_disk(file)).registers();
+            let file = change::removed(question, &Guarded::of(question).settings).find(holds_hook)?.clone();
+            (file, Change::Becomes(vec!["".into()]))
         }
     };
     let old_text = change::text_on_disk(&file);
@@ -49,14 +50,10 @@ fn is_settings(question: &Question, path: &str) -> bool {
     }
     is_listed("system-settings", path)
         || list("settings").any(|known| paths::file_name(known) == name)
-            && files(question).iter().any(|file| paths::file_name(file) == name && change::is_same_file(file, path))
-}
-
-/// The settings that a host in the command's folder may read.
-fn files(question: &Question) -> Vec<String> {
-    let cwd = paths::from_native(&question.trace.context.cwd);
-    let in_project = tree::ancestors(&cwd).flat_map(|folder| list("settings").map(|path| tree::child(folder, path)));
-    in_project.chain(in_home(question, "settings")).chain(list("system-settings").map(str::to_owned)).collect()
+            && Guarded::of(question)
+                .settings
+                .iter()
+                .any(|file| paths::file_name(file) == name && change::is_same_file(file, path))
 }
 
 fn is_json(text: &str) -> bool {

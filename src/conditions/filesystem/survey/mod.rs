@@ -2,7 +2,7 @@
 
 mod loose;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::rc::Rc;
@@ -37,6 +37,10 @@ impl From<io::Error> for Lost {
         Self(format!("The files could not be looked at ({cause}), so there may be work to lose."))
     }
 }
+
+/// The first `git status` of a call is narrowed to its paths. Later steps share one of the whole repository.
+#[derive(Default)]
+struct HasLooked(Cell<bool>);
 
 pub struct Survey<'a> {
     question: &'a Question<'a>,
@@ -145,8 +149,7 @@ impl<'a> Survey<'a> {
     fn working_files(&mut self, repository: &Arc<Repository>, path: &str) -> Look {
         let status = self.status(repository)?;
         let at_or_above = tree::ancestors(path).find_map(|above| status.get(above)).map(|kind| (path, kind));
-        // `0` is the character after `/`.
-        let below = status.range(format!("{path}/")..format!("{path}0")).map(|(path, kind)| (&**path, kind));
+        let below = status.range(tree::below(path)).map(|(path, kind)| (&**path, kind));
         at_or_above.into_iter().chain(below).try_for_each(|(path, kind)| match kind {
             _ if self.taken.as_ref().is_some_and(|taken| !taken.contains(kind)) => Ok(()),
             Unsaved::Edited if self.is_safe(path) => Ok(()),
@@ -159,7 +162,8 @@ impl<'a> Survey<'a> {
     fn status(&mut self, repository: &Arc<Repository>) -> Look<Rc<BTreeMap<String, Unsaved>>> {
         let root = repository.root.as_deref().unwrap_or(&repository.git_dir);
         if !self.statuses.contains_key(root) {
-            let scope = if paths::is_within(&self.scope, root) { &self.scope } else { root };
+            let is_first = !self.question.memory.of::<HasLooked>().0.replace(true);
+            let scope = if is_first && paths::is_within(&self.scope, root) { &self.scope } else { root };
             let unsaved = git::unsaved_under(self.question, repository, &[scope])?.into_iter();
             let status = unsaved.map(|entry| (entry.path.trim_end_matches('/').to_owned(), entry.kind)).collect();
             self.statuses.insert(root.to_owned(), Rc::new(status));

@@ -1,0 +1,57 @@
+//! Where the guarded files are. Worked out from names alone, once for a call.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::list;
+use crate::conditions::Question;
+use crate::policy::places::{ORGANISATION_FILE, PROJECT_FILE, user_files};
+use crate::state;
+use crate::world::{Context, paths, tree};
+
+pub struct Guarded {
+    /// shellwarden's own folders, each with the end of a sentence about what lies in it.
+    pub folders: Vec<(String, &'static str)>,
+    /// The file that this process runs.
+    pub program: Option<String>,
+    pub project_policies: Vec<String>,
+    /// The settings that a host in the command's folder may read.
+    pub settings: Vec<String>,
+}
+
+impl Guarded {
+    pub fn of(question: &Question) -> Rc<Self> {
+        Rc::clone(question.memory.of::<OnceCell<Rc<Self>>>().get_or_init(|| Self::find(&question.trace.context).into()))
+    }
+
+    fn find(context: &Context) -> Self {
+        let policies = user_files(context).into_iter().chain([ORGANISATION_FILE.into()]);
+        let policies = policies.filter_map(|file| Some((paths::from_native(file.parent()?), "part of the policy")));
+        let state =
+            state::folder(context).map(|folder| (paths::from_native(&folder), "part of the approvals or the log"));
+        let plugins = in_home(context, "plugins").into_iter().map(|folder| (folder, "part of the plugin"));
+        let cwd = tree::real(&paths::from_native(&context.cwd));
+        let in_project =
+            tree::ancestors(&cwd).flat_map(|folder| list("settings").map(|path| tree::child(folder, path)));
+        let of_system = list("system-settings").map(str::to_owned);
+        Self {
+            folders: policies.chain(state).chain(plugins).collect(),
+            program: std::env::current_exe().ok().map(|path| paths::from_native(&path)),
+            project_policies: tree::ancestors(&cwd).map(|folder| tree::child(folder, PROJECT_FILE)).collect(),
+            settings: in_project.chain(in_home(context, "settings")).chain(of_system).collect(),
+        }
+    }
+}
+
+/// The paths of a list, in the home folder and wherever a variable moves them.
+fn in_home(context: &Context, name: &str) -> Vec<String> {
+    let moved = list("moved-by").filter_map(|entry| {
+        let (variable, start) = entry.split_once('=')?;
+        Some((paths::from_native(context.variable(variable)?.as_ref()), start))
+    });
+    let folders = context.home().map(|home| (home, "")).into_iter().chain(moved);
+    let inside = |(folder, start): (String, &'static str)| {
+        list(name).filter_map(move |path| Some(tree::child(&folder, path.strip_prefix(start)?)))
+    };
+    folders.flat_map(inside).collect()
+}
