@@ -49,7 +49,7 @@ fn in_home(context: &Context, name: &str) -> Vec<String> {
         let (variable, start) = entry.split_once('=')?;
         Some((paths::from_native(context.variable(variable)?.as_ref()), start))
     });
-    let folders = context.home().map(|home| (home, "")).into_iter().chain(moved);
+    let folders = context.home().into_iter().flat_map(|home| [(tree::real(&home), ""), (home, "")]).chain(moved);
     let inside = |(folder, start): (String, &'static str)| {
         list(name).filter_map(move |path| Some(tree::child(&folder, path.strip_prefix(start)?)))
     };

@@ -7,7 +7,7 @@ mod own_files;
 mod project_policy;
 mod settings;
 
-use super::{Condition, Loss, Question};
+use super::{Condition, Loss};
 use crate::policy::built_in::words;
 use crate::programs::wildcard_matches;
 
