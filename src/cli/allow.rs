@@ -2,12 +2,11 @@
 
 use std::error::Error;
 use std::io::Write;
-use std::process::ExitCode;
 
 use jiff::Timestamp;
 
 use super::style::GOOD;
-use super::{Outcome, log};
+use super::{Outcome, Status, log};
 use crate::policy::{Exception, places};
 use crate::redact::lines_for_display;
 use crate::state::State;
@@ -48,7 +47,7 @@ pub fn run(args: &Args) -> Outcome {
     let mut out = anstream::stdout().lock();
     log::show(&mut out, Timestamp::from_second(block.time).ok(), Kind::Block, Some(id), &block.subject)?;
     writeln!(out, "{outcome}")?;
-    Ok(ExitCode::SUCCESS)
+    Ok(Status::Fine)
 }
 
 fn choose(blocks: Vec<Block>, id: Option<&str>) -> Result<Block, String> {

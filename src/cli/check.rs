@@ -2,11 +2,10 @@
 
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
 
-use super::Outcome;
+use super::{Outcome, Status};
 use crate::{Context, Finding, Level, Policy, Shell, Unjudged, Verdict, check};
 
 #[derive(clap::Args)]
@@ -90,7 +89,7 @@ pub fn run(args: &Args) -> Outcome {
         }
     };
     out.flush()?;
-    Ok(ExitCode::from(u8::from(blocked)))
+    Ok(Status::found_if(blocked))
 }
 
 /// Whether any command was blocked. A line that cannot be read gets a block of its own, and the rest go on.

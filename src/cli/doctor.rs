@@ -2,12 +2,11 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::process::ExitCode;
 
 use clap::ValueEnum;
 
-use super::Outcome;
 use super::style::{BAD, CAUTION, GOOD, STRONG};
+use super::{Outcome, Status};
 use crate::host::Host;
 use crate::host::settings::{self, Health};
 use crate::redact::for_display;
@@ -46,7 +45,7 @@ pub fn run(args: &Args) -> Outcome {
         count => format!("{count} faults."),
     });
     anstream::stdout().write_all(report.text.trim_start().as_bytes())?;
-    Ok(ExitCode::from(u8::from(report.faults > 0)))
+    Ok(Status::found_if(report.faults > 0))
 }
 
 fn check_hosts(named: &[Host], project: &Path, report: &mut Report) -> Result<(), settings::Error> {

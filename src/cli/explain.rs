@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::iter;
-use std::process::ExitCode;
 
-use super::Outcome;
 use super::check::Setting;
 use super::style::{BAD, CAUTION, FAINT, GOOD};
+use super::{Outcome, Status};
 use crate::judge::{self, Judgement};
 use crate::redact::for_display;
 use crate::schema::Place;
@@ -39,7 +38,7 @@ pub fn run(args: &Args) -> Outcome {
         Some(message) => writeln!(out, "\n{message}")?,
         None => writeln!(out, "\n{GOOD}Passes.{GOOD:#}")?,
     }
-    Ok(ExitCode::from(u8::from(verdict.blocks())))
+    Ok(Status::found_if(verdict.blocks()))
 }
 
 struct Tree<'a> {

@@ -1,10 +1,9 @@
 //! `guards`: the rules, and what the policy in force makes of each.
 
 use std::io::{self, Write};
-use std::process::ExitCode;
 
-use super::Outcome;
 use super::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
+use super::{Outcome, Status};
 use crate::policy::{Exception, OWN_RULES, built_in, names};
 use crate::redact::for_display;
 use crate::schema::{Guard, Rule};
@@ -44,7 +43,7 @@ pub fn run(args: &Args) -> Outcome {
     if args.name.is_none() {
         writeln!(out, "{FAINT}`shellwarden guards GUARD` or `GUARD/RULE` tells more.{FAINT:#}")?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(Status::Fine)
 }
 
 /// The rules of the policy files, if there are any.

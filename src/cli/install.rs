@@ -1,13 +1,12 @@
 //! `install` and `uninstall`.
 
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use clap::ValueEnum;
 use similar::TextDiff;
 
-use super::Outcome;
 use super::style::{BAD, FAINT, GOOD, STRONG};
+use super::{Outcome, Status};
 use crate::host::Host;
 use crate::host::settings::{self, Change, Scope};
 
@@ -138,6 +137,6 @@ impl Run {
 
     fn finish(self) -> Outcome {
         anstream::stdout().write_all(self.report.as_bytes())?;
-        Ok(ExitCode::from(u8::from(self.has_failed)))
+        Ok(Status::found_if(self.has_failed))
     }
 }

@@ -2,14 +2,13 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use clap::ValueEnum;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 
-use super::Outcome;
 use super::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
+use super::{Outcome, Status};
 use crate::Context;
 use crate::policy::names;
 use crate::redact::{for_display, lines_for_display};
@@ -71,7 +70,7 @@ pub fn run(args: &Args) -> Outcome {
     if unreadable > 0 {
         anstream::eprintln!("{CAUTION}warning:{CAUTION:#} lines of the log that cannot be read: {unreadable}");
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(Status::Fine)
 }
 
 /// One entry for people, with an empty line after it.

@@ -1,11 +1,10 @@
 //! `completions` and `man`: what is generated from the command line's own description.
 
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-use super::{Cli, Outcome};
+use super::{Cli, Outcome, Status};
 
 #[derive(clap::Args)]
 pub struct CompletionsArgs {
@@ -16,10 +15,10 @@ pub fn completions(args: &CompletionsArgs) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
     io::stdout().write_all(&script)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(Status::Fine)
 }
 
 pub fn man_page() -> Outcome {
     clap_mangen::Man::new(Cli::command()).render(&mut io::stdout())?;
-    Ok(ExitCode::SUCCESS)
+    Ok(Status::Fine)
 }

@@ -12,12 +12,24 @@ mod manual;
 mod replay;
 mod style;
 
-use std::process::ExitCode;
-
 use clap::{Parser, Subcommand};
 
-/// An error is printed with its cause, and ends in exit status 2.
-type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
+/// The exit status.
+enum Status {
+    Fine = 0,
+    /// A block, or a fault in the set-up.
+    Found = 1,
+    Failed = 2,
+}
+
+impl Status {
+    fn found_if(found: bool) -> Self {
+        if found { Self::Found } else { Self::Fine }
+    }
+}
+
+/// An error is printed with its cause.
+type Outcome = Result<Status, Box<dyn std::error::Error>>;
 
 /// A guard against a coding agent's shell accidents
 #[derive(Parser)]
@@ -55,7 +67,7 @@ enum Command {
     Man,
 }
 
-pub fn run() -> ExitCode {
+pub fn run() -> ! {
     let plain_hook = hook::Args::from_plain_words(std::env::args_os().skip(1));
     let outcome = match plain_hook.map_or_else(|| Cli::parse().command, Command::Hook) {
         Command::Install(args) => install::install(&args),
@@ -71,12 +83,13 @@ pub fn run() -> ExitCode {
         Command::Completions(args) => manual::completions(&args),
         Command::Man => manual::man_page(),
     };
-    outcome.unwrap_or_else(|error| {
+    let status = outcome.unwrap_or_else(|error| {
         // Whoever reads the output, such as `head`, has all that it wants.
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
+            return Status::Fine;
         }
         anstream::eprintln!("{}error:{0:#} {error}", style::BAD);
-        ExitCode::from(2)
-    })
+        Status::Failed
+    });
+    std::process::exit(status as i32)
 }

@@ -65,6 +65,11 @@ fn system_folders() -> Option<ProjectDirs> {
     is_safe.then(|| ProjectDirs::from("", "", NAME))?
 }
 
+/// This process's home folder. `std::env::home_dir` would call `getpwuid`; see [`account_home`].
+pub fn own_home() -> Option<PathBuf> {
+    home(&Context::new(""))
+}
+
 /// Git Bash sets a `HOME` of its own, on which a hook and a terminal would not agree.
 fn home(context: &Context) -> Option<PathBuf> {
     context

@@ -17,8 +17,14 @@ impl Escaped {
     }
 }
 
-/// The text of `$'...'`.
+/// The text of `$'...'`, which ends at a NUL as the shell's strings do.
 pub fn decode(text: &str) -> String {
+    let mut plain = unescaped(text);
+    plain.truncate(plain.find('\0').unwrap_or(plain.len()));
+    plain
+}
+
+pub fn unescaped(text: &str) -> String {
     let mut bytes = Vec::with_capacity(text.len());
     let mut rest = text;
     while let Some((plain, after)) = rest.split_once('\\') {
@@ -31,8 +37,6 @@ pub fn decode(text: &str) -> String {
         rest = &after[length..];
     }
     bytes.extend(rest.as_bytes());
-    // The shell's strings end at a NUL.
-    bytes.truncate(memchr::memchr(0, &bytes).unwrap_or(bytes.len()));
     String::from_utf8_lossy(&bytes).into_owned()
 }
 

@@ -3,7 +3,7 @@
 pub mod bash;
 pub mod cmd;
 mod cursor;
-mod escapes;
+pub mod escapes;
 pub mod expression;
 pub mod inline;
 pub mod makefile;

@@ -30,8 +30,9 @@ pub fn read_text(path: &Path) -> io::Result<String> {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("larger than {} MiB", FILE_BYTES >> 20)));
     }
     let mut file = File::open(path)?.take(metadata.len());
-    let mut bytes = Vec::new();
-    (&mut file).take(512).read_to_end(&mut bytes)?;
+    // A binary shows in its first page, and is not read further.
+    let mut bytes = vec![0; metadata.len().min(4096) as usize];
+    file.read_exact(&mut bytes)?;
     if bytes.contains(&0) && encoding_rs::Encoding::for_bom(&bytes).is_none() {
         return Err(io::Error::new(io::ErrorKind::InvalidData, "not a text file"));
     }

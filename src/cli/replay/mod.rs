@@ -6,7 +6,6 @@ mod summary;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::sync::Mutex;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -15,7 +14,7 @@ use walkdir::WalkDir;
 
 use self::judged::Judge;
 use self::summary::Summary;
-use super::Outcome;
+use super::{Outcome, Status};
 use crate::Context;
 use crate::host::transcript::{self, Row, Transcript};
 
@@ -71,7 +70,7 @@ pub fn run(args: &Args) -> Outcome {
     } else {
         write!(out, "{report}")?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(Status::Fine)
 }
 
 /// Each file once, with its size.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Error;
 use crate::host::Host;
+use crate::state::folders;
 use crate::world::files;
 
 /// The plugin's name and its marketplace's, as both hosts write them in their settings.
@@ -34,7 +35,7 @@ pub enum Owner {
 
 /// The root of the repository that `folder` is in, or else `folder`. A home folder under git is no project.
 pub fn project_root(folder: &Path) -> &Path {
-    let home = env::home_dir();
+    let home = folders::own_home();
     let mut below_home = folder.ancestors().take_while(|ancestor| Some(*ancestor) != home.as_deref());
     below_home.find(|ancestor| ancestor.join(".git").exists()).unwrap_or(folder)
 }
@@ -62,11 +63,11 @@ impl Host {
     /// The folder of the user's settings and transcripts.
     pub fn folder(self) -> Result<PathBuf, Error> {
         let named = |variable| env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let in_home = |name| env::home_dir().map(|home| home.join(name));
+        let in_home = |name| folders::own_home().map(|home| home.join(name));
         let folder = match self {
             Self::Claude => named("CLAUDE_CONFIG_DIR").or_else(|| in_home(".claude")),
             Self::Codex => named("CODEX_HOME").or_else(|| in_home(".codex")),
-            Self::Gemini => named("GEMINI_CLI_HOME").or_else(env::home_dir).map(|home| home.join(".gemini")),
+            Self::Gemini => named("GEMINI_CLI_HOME").or_else(folders::own_home).map(|home| home.join(".gemini")),
             Self::Copilot => named("COPILOT_HOME").or_else(|| in_home(".copilot")),
         };
         folder.ok_or(Error::NoHome)

@@ -2,9 +2,9 @@
 
 use super::{Launch, joined};
 use crate::programs::Invocation;
+use crate::syntax::escapes::unescaped;
 use crate::text::{Arg, Text};
 use crate::trace::expand::matched_names;
-use crate::trace::output::unescaped;
 use crate::trace::state::{Outcome, State};
 use crate::trace::step::Input;
 use crate::trace::walker::{Frame, Walk, Walker};

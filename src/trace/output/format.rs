@@ -1,5 +1,6 @@
 //! What `echo` and `printf` print.
 
+use crate::syntax::escapes::unescaped;
 use crate::text::{Arg, Hole};
 
 /// A wider field is not worth following.
@@ -59,32 +60,4 @@ pub fn printf(words: &[Arg]) -> Option<String> {
             return None;
         }
     }
-}
-
-pub fn unescaped(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    let mut rest = text;
-    while let Some((before, escape)) = rest.split_once('\\') {
-        plain.push_str(before);
-        let number = |skip: usize, radix: u32, most: usize| {
-            let digits = escape[skip..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
-            let character = u32::from_str_radix(&escape[skip..skip + digits], radix).ok().and_then(char::from_u32);
-            character.map_or(('\\', 0), |character| (character, skip + digits))
-        };
-        let (character, length) = match escape.as_bytes().first() {
-            Some(b'n') => ('\n', 1),
-            Some(b't') => ('\t', 1),
-            Some(b'r') => ('\r', 1),
-            Some(b'e') => ('\x1b', 1),
-            Some(b'\\') => ('\\', 1),
-            Some(b'x') => number(1, 16, 2),
-            Some(b'u') => number(1, 16, 4),
-            Some(b'0') => number(0, 8, 4),
-            Some(b'1'..=b'7') => number(0, 8, 3),
-            _ => ('\\', 0),
-        };
-        plain.push(character);
-        rest = &escape[length..];
-    }
-    plain + rest
 }

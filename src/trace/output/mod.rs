@@ -5,7 +5,7 @@
 mod format;
 mod known;
 
-pub use format::{printf, unescaped};
+pub use format::printf;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
