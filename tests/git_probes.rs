@@ -150,5 +150,5 @@ fn everyday_commands_start_no_git() {
 
 #[test]
 fn a_clean_tree_takes_one_status() {
-    assert_eq!(probes(&Home::clean(), "git reset --hard; git checkout -f"), ["config", "status"]);
+    assert_eq!(probes(&Home::clean(), "git stash -u && git reset --hard && git clean -fd"), ["config", "status"]);
 }

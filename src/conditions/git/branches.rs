@@ -3,20 +3,25 @@
 use std::collections::BTreeSet;
 
 use super::advice::short;
+use super::holding::{Held, commits};
 use super::pathspec::Pathspec;
-use super::ref_effects::{HEAD, ref_effects};
-use super::refs::{Held, Refs, commits};
+use super::ref_effects::{HEAD, RefEffect, ref_effects};
+use super::refs::Refs;
 use super::scene::Scene;
 use super::words::Names;
 use super::work::Shelf;
 use crate::conditions::Loss;
 use crate::policy::built_in;
+use crate::text::Text;
 use crate::world::git::{BRANCHES, Listing, REMOTES, Repository, Seen, TAGS};
 
 pub fn loses_commits(scene: &Scene) -> Seen<Option<Loss>> {
     let (step, trace) = (scene.question.step, scene.question.trace);
     let mut operands = step.call.operands();
-    if !scene.refs_matter() || operands.len() > 0 && operands.all(|word| Names::of(word, trace).are_all_merged()) {
+    if !scene.refs_matter()
+        || operands.len() > 0
+            && operands.all(|word| Names::of(word, trace).are_all_merged() || is_just_kept(word, scene))
+    {
         return Ok(None);
     }
     let before = scene.refs()?;
@@ -25,9 +30,21 @@ pub fn loses_commits(scene: &Scene) -> Seen<Option<Loss>> {
     scene.loss_between(&before, &after)
 }
 
+/// Whether whatever an unknown word names has certainly been merged or given another name, as in a loop over branches.
+fn is_just_kept(word: &Text, scene: &Scene) -> bool {
+    let (step, trace) = (scene.question.step, scene.question.trace);
+    let keeps = |effect: &RefEffect| matches!(effect, RefEffect::Set { to, .. } | RefEffect::Merge(to) if to == word);
+    let has_kept =
+        |earlier| scene.target_of(earlier).is_some_and(|target| ref_effects(earlier, &target, trace).iter().any(keeps));
+    trace.producer(word).is_some() && trace.succeeded_before(step).any(has_kept)
+}
+
 /// A branch that moves leaves its commits in its reflog, so most moves need no look at the refs.
 pub fn leaves_commits(scene: &Scene) -> Seen<Option<Loss>> {
     let Ok(repository) = scene.repository() else { return Ok(None) };
+    if ref_effects(scene.question.step, &scene.target, scene.question.trace).is_empty() {
+        return Ok(None);
+    }
     let has_run = |pattern| scene.steps_before().any(|step| step.call.matches(pattern));
     let may_be_detached = repository.branch()?.is_none() || has_run("git commit") && has_run("git checkout|switch");
     if may_be_detached || !repository.has_state("logs/HEAD") { loses_commits(scene) } else { Ok(None) }

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use super::holding::commits;
 use super::pathspec::is_folder;
-use super::refs::commits;
 use super::scene::Scene;
 use super::work::{Content, Piece, Work};
 use crate::conditions::filesystem;

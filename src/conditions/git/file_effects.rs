@@ -87,6 +87,7 @@ impl Scene<'_> {
             Some(target) if target.shares_files_with(&self.target) => of_git(step, &target, self.question.trace),
             // All worktrees share one stack of stashes.
             Some(_) => dropped(&step.call).into_iter().collect(),
+            None if step.is_own_script || step.call.is_inert() => Vec::new(),
             None => self.effects_of_other(step),
         }
     }

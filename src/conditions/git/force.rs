@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::advice::{command_line, short};
 use super::branches::is_default_branch;
-use super::push::{Force, Push, Request, Update};
+use super::holding::{Held, commits};
+use super::push::{Force, Push, Request, Update, tracking_ref};
 use super::ref_effects::HEAD;
-use super::refs::{Held, commits, tracking_ref};
 use super::scene::Scene;
 use super::target::Target;
 use super::words::{Names, is_current_branch};

@@ -11,6 +11,7 @@ mod deletion;
 mod edits;
 mod file_effects;
 mod force;
+mod holding;
 mod pathspec;
 mod purge;
 pub mod push;

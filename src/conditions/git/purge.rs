@@ -1,8 +1,11 @@
 //! Expiring reflogs, which hold the stack of stashes and the commits that branches have left behind.
 
+use std::path::Path;
+
 use super::advice::short;
 use super::scene::Scene;
 use crate::conditions::Loss;
+use crate::trace::Step;
 use crate::world::git::{STASH, Seen};
 
 const PRUNING: [&str; 2] = ["git gc --prune=now|all", "git prune"];
@@ -23,11 +26,10 @@ pub fn expires_work(scene: &Scene) -> Seen<Option<Loss>> {
     let refs = scene.refs()?;
     let tips: Vec<&str> = doomed.iter().map(String::as_str).collect();
     let unique = repository.commits_only_in(&tips, &refs.tips())?;
-    let is_copied = |earlier: &crate::trace::Step| {
+    let is_copied = |earlier: &Step| {
         let sources = earlier.call.entries().flat_map(|entry| earlier.call.pick(&entry.copies));
-        let holds_all = |path: String| {
-            dunce::canonicalize(path).is_ok_and(|it| std::path::Path::new(&repository.common_dir).starts_with(it))
-        };
+        let holds_all =
+            |path: String| dunce::canonicalize(path).is_ok_and(|it| Path::new(&repository.common_dir).starts_with(it));
         scene.has_succeeded(earlier) && sources.map(|word| earlier.path(&word)).any(holds_all)
     };
     let Some((id, subject)) = unique.first().filter(|_| !scene.steps_before().any(is_copied)) else { return Ok(None) };

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::programs::Invocation;
 use crate::text::is_known;
-use crate::world::git::{BRANCHES, Config, Ref, TAGS};
+use crate::world::git::{BRANCHES, Config, REMOTES, Ref, TAGS};
 
 /// What the words of a push say. Its texts may be only partly known.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -180,8 +180,17 @@ impl Local<'_> {
     }
 }
 
+/// The local ref that remembers a ref of a remote.
+pub(super) fn tracking_ref(config: &Config, remote: &str, name: &str) -> String {
+    let mapped = config.all(&format!("remote.{remote}.fetch")).find_map(|refspec| {
+        let (from, to) = refspec.trim_start_matches('+').split_once(':')?;
+        map(from, to, name)
+    });
+    mapped.unwrap_or_else(|| format!("{REMOTES}{remote}/{}", name.trim_start_matches(BRANCHES)))
+}
+
 /// Where a refspec from `from` to `to`, each with at most one `*`, takes a ref.
-pub(super) fn map(from: &str, to: &str, name: &str) -> Option<String> {
+fn map(from: &str, to: &str, name: &str) -> Option<String> {
     let Some((start, end)) = from.split_once('*') else { return (from == name).then(|| to.to_owned()) };
     Some(to.replacen('*', name.strip_prefix(start)?.strip_suffix(end)?, 1))
 }

@@ -3,30 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::push::{self, Request};
+use super::holding::{Held, Holding};
+use super::push::{Request, tracking_ref};
 use super::ref_effects::{HEAD, RefEffect, ref_effects};
 use super::scene::Scene;
 use super::words::{Names, is_current_branch};
 use crate::text::is_known;
-use crate::trace::{Step, StepId, Trace};
+use crate::trace::{Step, Trace};
 use crate::world::git::{BRANCHES, Config, REMOTES, Repository, STASH, Seen};
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Held {
-    Object(String),
-    /// The commit that an earlier step makes.
-    CommitOf(StepId),
-    /// Whatever the reflog of this branch holds now.
-    Reflog(String),
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Holding {
-    pub held: Held,
-    pub is_certain: bool,
-    /// The ref has moved on, and only its reflog holds this.
-    pub is_past: bool,
-}
 
 #[derive(Clone)]
 pub struct Refs<'a> {
@@ -120,7 +104,7 @@ impl<'a> Refs<'a> {
             let present = names.iter().filter_map(|name| self.holdings.get(name)).flatten().filter(|it| !it.is_past);
             return Ok(present.map(|holding| holding.clone().certain_if(names.len() == 1)).collect());
         }
-        if !is_known(revision) {
+        if !is_known(revision) || is_only_a_name(revision) {
             return Ok(Vec::new());
         }
         // `HEAD~1` and `@{upstream}` start from the branch that is checked out by then.
@@ -140,6 +124,9 @@ impl<'a> Refs<'a> {
         }
         if matches!(word, "-" | "@{-1}") {
             return Ok(self.previous()?.into_iter().collect());
+        }
+        if is_known(word) {
+            return Ok(Vec::from_iter(Some(format!("{prefix}{word}")).filter(|name| self.holdings.contains_key(name))));
         }
         let names = Names::of(word, self.trace);
         let config = names.are_gone.then(|| self.repository.config()).transpose()?;
@@ -284,49 +271,8 @@ impl<'a> Refs<'a> {
     }
 }
 
-/// The commits among what is held.
-pub fn commits<'a>(held: impl IntoIterator<Item = &'a Held>, repository: &Repository) -> Seen<Vec<String>> {
-    let (mut commits, mut logged) = (Vec::new(), Vec::new());
-    for held in held {
-        match held {
-            Held::Object(id) => commits.push(id.clone()),
-            Held::Reflog(name) => logged.push(name.as_str()),
-            Held::CommitOf(_) => {}
-        }
-    }
-    commits.extend(repository.reflog(&logged)?);
-    Ok(commits)
-}
-
-/// The local ref that remembers a ref of a remote.
-pub fn tracking_ref(config: &Config, remote: &str, name: &str) -> String {
-    let mapped = config.all(&format!("remote.{remote}.fetch")).find_map(|refspec| {
-        let (from, to) = refspec.trim_start_matches('+').split_once(':')?;
-        push::map(from, to, name)
-    });
-    mapped.unwrap_or_else(|| format!("{REMOTES}{remote}/{}", name.trim_start_matches(BRANCHES)))
-}
-
-impl Held {
-    pub fn id(&self) -> Option<&str> {
-        if let Self::Object(id) = self { Some(id) } else { None }
-    }
-}
-
-impl Holding {
-    fn present(held: Held) -> Self {
-        Self { held, is_certain: true, is_past: false }
-    }
-
-    fn past(held: Held) -> Self {
-        Self { held, is_certain: true, is_past: true }
-    }
-
-    fn object(id: String) -> Self {
-        Self::present(Held::Object(id))
-    }
-
-    fn certain_if(self, is_certain: bool) -> Self {
-        Self { is_certain: self.is_certain && is_certain, ..self }
-    }
+/// Whether a revision means nothing unless a ref has that name, as opposed to `a1b2c3d`, `main~2` or `FETCH_HEAD`.
+fn is_only_a_name(revision: &str) -> bool {
+    let may_be_id = revision.len() >= 4 && revision.chars().all(|digit| digit.is_ascii_hexdigit());
+    !may_be_id && !revision.contains(['~', '^', '@', ':']) && !revision.ends_with(HEAD) && !revision.ends_with("stash")
 }

@@ -65,20 +65,14 @@ impl<'a> Scene<'a> {
     /// The steps on this machine that may have run before this one, earliest first.
     pub fn steps_before(&self) -> impl Iterator<Item = &'a Step> {
         let step = self.question.step;
-        let is_real = |earlier: &&Step| !earlier.is_own_script && !earlier.call.is_inert();
-        self.question
-            .trace
-            .before(step)
-            .iter()
-            .filter(|earlier| earlier.site.machine == step.site.machine)
-            .filter(is_real)
+        self.question.trace.before(step).iter().filter(|earlier| earlier.site.machine == step.site.machine)
     }
 
     pub fn has_succeeded(&self, step: &Step) -> bool {
         self.succeeded.contains(&step.writer.unwrap_or(step.id)) || self.succeeded.contains(&step.id)
     }
 
-    /// Where an earlier `git` step works, if that is this repository or another of its worktrees.
+    /// Where a `git` step works, if it does anything and that is this repository or another of its worktrees.
     pub fn target_of(&self, step: &Step) -> Option<Target> {
         (step.call.program == "git")
             .then(|| Target::of(step, self.question))?

@@ -1,8 +1,8 @@
 //! `git stash drop` and `git stash clear`.
 
 use super::advice::short;
+use super::holding::commits;
 use super::pathspec::Pathspec;
-use super::refs::commits;
 use super::scene::Scene;
 use super::words::stash_depth;
 use super::work::{Content, Piece, Shelf, Spot, Work, stashed_files};

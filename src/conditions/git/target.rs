@@ -50,6 +50,9 @@ impl Target {
     }
 
     fn find(step: &Step, question: &Question) -> Option<Self> {
+        if step.is_own_script || step.call.is_inert() {
+            return None;
+        }
         let (trace, machine) = (question.trace, &step.site.machine);
         let mut address = address_of(step, trace);
         if !machine.is_here() {

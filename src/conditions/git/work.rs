@@ -88,10 +88,7 @@ impl Scene<'_> {
             effects.iter().try_for_each(|earlier| work.apply(earlier, None))?;
             return Ok(work);
         };
-        let listing = effects.iter().map(|earlier| listing_for(&earlier.effect, listing)).fold(listing, Listing::max);
-        let moves_work =
-            any(|effect| matches!(effect, FileEffect::Stash { .. } | FileEffect::Copy { to: Some(_), .. }));
-        let bases = if moves_work || effects.len() > FEW_EFFECTS { vec![""] } else { paths.bases() };
+        let (bases, listing) = self.status_wanted(paths, listing, &effects);
         if !bases.is_empty() && repository.root.is_some() {
             repository.status(&bases, listing)?.into_iter().for_each(|change| work.add(change, repository));
         }
@@ -109,12 +106,25 @@ impl Scene<'_> {
         work.pieces.retain(|piece| !is_gone(piece));
         Ok(work)
     }
+
+    /// The paths and the listing to ask git for. Steps that ask for the same share one answer.
+    fn status_wanted<'p>(&self, paths: &'p Pathspec, listing: Listing, effects: &[Earlier]) -> (Vec<&'p str>, Listing) {
+        let mut calls = self.question.trace.steps.iter().map(|step| &step.call).filter(|call| call.program == "git");
+        if calls.clone().nth(1).is_some() && calls.any(|call| call.matches("git clean")) {
+            return (vec![""], Listing::Ignored);
+        }
+        let effects = effects.iter().map(|earlier| &*earlier.effect);
+        let moves_work =
+            |effect: &FileEffect| matches!(effect, FileEffect::Stash { .. } | FileEffect::Copy { to: Some(_), .. });
+        let is_whole = effects.len() > FEW_EFFECTS || effects.clone().any(moves_work);
+        (if is_whole { vec![""] } else { paths.bases() }, effects.map(listing_for).fold(listing, Listing::max))
+    }
 }
 
-/// How much of the status an effect can bring within reach of a command that destroys up to `destroyed`.
-fn listing_for(effect: &FileEffect, destroyed: Listing) -> Listing {
+/// How much of the status an effect can move.
+fn listing_for(effect: &FileEffect) -> Listing {
     match effect {
-        FileEffect::Stash { .. } | FileEffect::Unignore if destroyed == Listing::Untracked => Listing::Ignored,
+        FileEffect::Unignore => Listing::Ignored,
         FileEffect::Stage(_, listing) | FileEffect::Stash { part: Part::UpTo(listing), .. } => *listing,
         _ => Listing::Tracked,
     }
