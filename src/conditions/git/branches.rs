@@ -45,8 +45,8 @@ pub fn leaves_commits(scene: &Scene) -> Seen<Option<Loss>> {
     if ref_effects(scene.question.step, &scene.target, scene.question.trace).is_empty() {
         return Ok(None);
     }
-    let has_run = |pattern| scene.steps_before().any(|step| step.call.matches(pattern));
-    let may_be_detached = repository.branch()?.is_none() || has_run("git commit") && has_run("git checkout|switch");
+    let may_be_detached =
+        repository.branch()?.is_none() || scene.may_have_run("git commit") && scene.may_have_run("git checkout|switch");
     if may_be_detached || !repository.has_state("logs/HEAD") { loses_commits(scene) } else { Ok(None) }
 }
 

@@ -27,7 +27,7 @@ pub enum Kind {
 
 /// What deleting these absolute paths would lose, after the earlier steps. Submodules are included.
 pub fn unsaved_under(question: &Question, repository: &Arc<Repository>, paths: &[&str]) -> Seen<Vec<Unsaved>> {
-    let scene = Scene::new(question, Target::at_root_of(Arc::clone(repository)));
+    let scene = Scene { question, target: Target::at_root_of(Arc::clone(repository)) };
     unsaved(&scene, &Pathspec::literal(paths.iter().filter_map(|path| repository.relative(path))))
 }
 
@@ -55,7 +55,7 @@ fn unsaved(scene: &Scene, paths: &Pathspec) -> Seen<Vec<Unsaved>> {
 
 /// A sentence naming a staged edit, a stash or a commit that would go with a whole clone or linked worktree.
 pub fn unshared(question: &Question, repository: &Arc<Repository>) -> Seen<Option<String>> {
-    let scene = Scene::new(question, Target::at_root_of(Arc::clone(repository)));
+    let scene = Scene { question, target: Target::at_root_of(Arc::clone(repository)) };
     let holds_history = repository.root.as_ref().is_none_or(|root| paths::is_within(&repository.common_dir, root));
     if !holds_history && !repository.is_linked_worktree() {
         return Ok(None);

@@ -174,10 +174,9 @@ fn moved_over(scene: &Scene) -> Vec<Arg> {
 
 /// An operation that the command itself starts refuses to start over edits that its `--abort` would discard.
 fn is_under_way(scene: &Scene) -> bool {
-    let Ok(repository) = scene.repository() else {
-        return !scene.steps_before().any(|it| it.call.subcommands().eq(scene.call().subcommands()));
+    let Some(&(command, states)) = UNDER_WAY.iter().find(|(command, _)| scene.call().matches(command)) else {
+        return false;
     };
-    let mut states =
-        UNDER_WAY.iter().filter(|(pattern, _)| scene.call().matches(pattern)).flat_map(|(_, states)| *states);
-    states.any(|state| repository.has_state(state))
+    let Ok(repository) = scene.repository() else { return !scene.may_have_run(command) };
+    states.iter().any(|state| repository.has_state(state))
 }

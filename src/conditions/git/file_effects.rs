@@ -1,9 +1,6 @@
 //! What earlier steps do to the working files, the index and the stash.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::rc::Rc;
-
+use super::earlier::Earlier;
 use super::pathspec::Pathspec;
 use super::scene::Scene;
 use super::target::Target;
@@ -11,7 +8,7 @@ use super::words::{RevisionAndPaths, stash_depth};
 use crate::programs::Invocation;
 use crate::text::Arg;
 use crate::trace::{OVERWRITE, Step, StepId, Trace};
-use crate::world::git::Listing;
+use crate::world::git::{Listing, Seen};
 use crate::world::{files, paths};
 
 pub enum FileEffect {
@@ -49,37 +46,15 @@ pub enum Part {
     UpTo(Listing),
 }
 
-pub struct Earlier {
-    pub effect: Rc<FileEffect>,
-    /// Otherwise the step may have failed, or never have run.
-    pub is_certain: bool,
-}
-
-/// For each work tree, the effects of the steps that have been read so far.
-#[derive(Default)]
-struct Known(RefCell<HashMap<String, EffectsByStep>>);
-type EffectsByStep = HashMap<StepId, Vec<Rc<FileEffect>>>;
-
 pub const IGNORE_FILE: &str = ".gitignore";
 const NO_PATCH: &str = "--stat|--numstat|--shortstat|--name-only|--name-status|--summary|--quiet|--check|--no-index";
 
-impl Scene<'_> {
-    pub fn file_effects(&self) -> Vec<Earlier> {
-        let known = self.question.memory.of::<Known>();
-        let mut known = known.0.borrow_mut();
-        let place = self.repository().map_or(&self.target.address.folder, |repository| &repository.git_dir);
-        let by_step = known.entry(place.clone()).or_default();
-        let mut found = Vec::new();
-        for step in self.steps_before() {
-            let effects =
-                by_step.entry(step.id).or_insert_with(|| self.effects_of(step).into_iter().map(Rc::new).collect());
-            found.extend(
-                effects
-                    .iter()
-                    .map(|effect| Earlier { effect: Rc::clone(effect), is_certain: self.has_succeeded(step) }),
-            );
-        }
-        found
+impl<'a> Scene<'a> {
+    pub fn file_effects(&self) -> Seen<Vec<Earlier<'a, FileEffect>>> {
+        self.earlier(
+            |step| self.effects_of(step),
+            |one, other| matches!((one, other), (FileEffect::Overwrite, FileEffect::Overwrite)),
+        )
     }
 
     fn effects_of(&self, step: &Step) -> Vec<FileEffect> {

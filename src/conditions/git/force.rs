@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::advice::{command_line, short};
 use super::branches::is_default_branch;
+use super::earlier::steps_matching;
 use super::holding::{Held, commits};
 use super::push::{Force, Push, Request, Update, tracking_ref};
 use super::ref_effects::HEAD;
@@ -35,7 +36,7 @@ impl Pushes {
         for refspec in &mut request.refspecs {
             *refspec = fill_holes(refspec, |hole| is_head(hole).then_some(HEAD)).replace("HEAD:HEAD", HEAD);
         }
-        let scene = Target::of(step, question).map(|target| Scene::new(question, target));
+        let scene = Target::of(step, question).map(|target| Scene { question, target });
         let seen = scene.as_ref().and_then(|scene| {
             let repository = scene.repository().ok()?;
             Some((repository.config().ok()?.clone(), scene.refs().ok()?.heads, repository.refs().ok()?))
@@ -85,7 +86,8 @@ fn is_experiment(push: &Push, folder: &str, question: &Question) -> bool {
     };
     // A repository that the command itself makes has no settings yet.
     let is_unset = push.urls == [push.remote.clone()] && !push.remote.contains('/');
-    let added = question.trace.before(question.step).iter().filter_map(origin).map(|url| url.to_string());
+    let earlier = steps_matching("git clone|remote", question);
+    let added = earlier.iter().filter_map(|&id| origin(&question.trace.steps[id])).map(|url| url.to_string());
     let urls: Vec<String> = if is_unset { added.collect() } else { push.urls.clone() };
     is_temporary(folder) && !urls.is_empty() && urls.iter().all(|url| is_temporary(url))
 }

@@ -8,6 +8,7 @@ mod branches;
 mod clean;
 mod contents;
 mod deletion;
+mod earlier;
 mod edits;
 mod file_effects;
 mod force;
@@ -60,7 +61,7 @@ fn in_repository(question: &Question, look: Look) -> Option<Loss> {
 
 /// Looks at the repository of a `git` step. What cannot be seen may be lost.
 fn look_from(git: &Step, question: &Question, look: Look) -> Option<Loss> {
-    let scene = Scene::new(question, Target::of(git, question)?);
+    let scene = Scene { question, target: Target::of(git, question)? };
     look(&scene).unwrap_or_else(|cause| {
         Some(Loss {
             what: Some(format!("There may be some, and the repository cannot be seen: {cause}.")),

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::advice::short;
+use super::earlier::steps_matching;
 use super::scene::Scene;
 use crate::conditions::Loss;
 use crate::trace::Step;
@@ -16,8 +17,7 @@ pub fn expires_work(scene: &Scene) -> Seen<Option<Loss>> {
     }
     let (repository, step, trace) = (scene.repository()?, scene.question.step, scene.question.trace);
     let mut doomed = if scene.call().holds("--all|stash|refs/stash") { repository.stashes()? } else { Vec::new() };
-    let is_pruned =
-        trace.steps[step.id..].iter().any(|later| PRUNING.iter().any(|pattern| later.call.matches(pattern)));
+    let is_pruned = PRUNING.iter().any(|pattern| steps_matching(pattern, scene.question).last() > Some(&step.id));
     if is_pruned {
         let logged = repository.refs()?.iter().map(|known| known.name.as_str()).filter(|&name| name != STASH);
         let head = repository.resolve("HEAD")?.map(|_| "HEAD");
@@ -30,9 +30,11 @@ pub fn expires_work(scene: &Scene) -> Seen<Option<Loss>> {
         let sources = earlier.call.entries().flat_map(|entry| earlier.call.pick(&entry.copies));
         let holds_all =
             |path: String| dunce::canonicalize(path).is_ok_and(|it| Path::new(&repository.common_dir).starts_with(it));
-        scene.has_succeeded(earlier) && sources.map(|word| earlier.path(&word)).any(holds_all)
+        sources.map(|word| earlier.path(&word)).any(holds_all)
     };
-    let Some((id, subject)) = unique.first().filter(|_| !scene.steps_before().any(is_copied)) else { return Ok(None) };
+    let Some((id, subject)) = unique.first().filter(|_| !trace.succeeded_before(step).any(is_copied)) else {
+        return Ok(None);
+    };
     let copy = format!("cp -R {} \"$(mktemp -d)\"", scene.quoted([&repository.common_dir]));
     Ok(Some(scene.loss(format!("Only a reflog holds {} ({subject}).", short(id)), &[copy])))
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::earlier::Earlier;
 use super::holding::{Held, Holding};
 use super::push::{Request, tracking_ref};
 use super::ref_effects::{HEAD, RefEffect, ref_effects};
@@ -26,23 +27,27 @@ pub struct Refs<'a> {
 impl<'a> Scene<'a> {
     pub fn refs(&self) -> Seen<Refs<'a>> {
         let mut refs = Refs::read(self.target.repository.clone()?, self.question.trace)?;
-        for step in self.steps_before() {
-            if step.call.matches("gh pr checkout") {
-                // Its branch has a name that only the server knows, but is no default one.
-                refs.check_out([format!("{BRANCHES}pull-request")].into(), self.has_succeeded(step));
-            }
-            let Some(target) = self.target_of(step) else { continue };
-            let effects = ref_effects(step, &target, self.question.trace);
-            // Another worktree has a head of its own.
-            let own_heads =
-                (!effects.is_empty() && !target.shares_files_with(&self.target)).then(|| refs.heads.clone());
-            if own_heads.is_some() {
-                refs.heads = target.repository?.branch()?.into_iter().collect();
-            }
-            effects.iter().try_for_each(|effect| refs.apply(effect, step, self.has_succeeded(step)))?;
-            refs.heads = own_heads.unwrap_or(refs.heads);
+        for Earlier { step, effect, is_certain } in self.earlier(|step| self.ref_effects_of(step), |_, _| false)? {
+            let (effect, Some(other_worktree)) = (&effect.0, &effect.1) else {
+                refs.apply(&effect.0, step, is_certain)?;
+                continue;
+            };
+            let own_heads = std::mem::replace(&mut refs.heads, other_worktree.branch()?.into_iter().collect());
+            refs.apply(effect, step, is_certain)?;
+            refs.heads = own_heads;
         }
         Ok(refs)
+    }
+
+    /// Each with the worktree that it is made in, if that is another and so has a head of its own.
+    fn ref_effects_of(&self, step: &Step) -> Vec<(RefEffect, Option<Arc<Repository>>)> {
+        if step.call.matches("gh pr checkout") {
+            // Its branch has a name that only the server knows, but is no default one.
+            return vec![(RefEffect::SwitchToNew(format!("{BRANCHES}pull-request")), None)];
+        }
+        let Some(target) = self.target_of(step) else { return Vec::new() };
+        let other = target.repository.clone().ok().filter(|_| !target.shares_files_with(&self.target));
+        ref_effects(step, &target, self.question.trace).into_iter().map(|effect| (effect, other.clone())).collect()
     }
 }
 

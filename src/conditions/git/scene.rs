@@ -1,37 +1,22 @@
 //! A step in its repository, after the steps that come before it.
 
-use std::collections::HashSet;
-
 use super::pathspec::Pathspec;
 use super::target::Target;
 use crate::conditions::{Question, filesystem};
 use crate::programs::Invocation;
 use crate::text::Arg;
-use crate::trace::{Step, StepId};
+use crate::trace::Step;
 use crate::world::git::{Repository, Seen};
 
 pub struct Scene<'a> {
     pub question: &'a Question<'a>,
     pub target: Target,
-    succeeded: HashSet<StepId>,
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(question: &'a Question, target: Target) -> Self {
-        Self {
-            question,
-            target,
-            succeeded: question.trace.succeeded_before(question.step).map(|step| step.id).collect(),
-        }
-    }
-
     /// The same moment in a submodule or another worktree.
     pub fn within(&self, repository: Repository) -> Self {
-        Self {
-            question: self.question,
-            target: Target::at_root_of(repository.into()),
-            succeeded: self.succeeded.clone(),
-        }
+        Self { question: self.question, target: Target::at_root_of(repository.into()) }
     }
 
     pub fn call(&self) -> &'a Invocation {
@@ -60,16 +45,6 @@ impl<'a> Scene<'a> {
 
     fn is_temporary(&self, path: &str) -> bool {
         filesystem::is_temporary(self.question, path)
-    }
-
-    /// The steps on this machine that may have run before this one, earliest first.
-    pub fn steps_before(&self) -> impl Iterator<Item = &'a Step> {
-        let step = self.question.step;
-        self.question.trace.before(step).iter().filter(|earlier| earlier.site.machine == step.site.machine)
-    }
-
-    pub fn has_succeeded(&self, step: &Step) -> bool {
-        self.succeeded.contains(&step.writer.unwrap_or(step.id)) || self.succeeded.contains(&step.id)
     }
 
     /// Where a `git` step works, if it does anything and that is this repository or another of its worktrees.

@@ -1,7 +1,8 @@
 //! The repository that a step works on.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::iter;
 use std::sync::Arc;
 
 use crate::conditions::{Memory, Question};
@@ -24,8 +25,12 @@ pub struct Target {
 struct Opened {
     by_step: RefCell<HashMap<StepId, Option<Target>>>,
     by_address: RefCell<HashMap<Address, Option<Arc<Repository>>>>,
-    by_folders: RefCell<HashMap<(String, Option<String>), Arc<Repository>>>,
+    by_folders: RefCell<HashMap<GitDirAndRoot, Arc<Repository>>>,
+    /// The steps that make a repository or a worktree, by its folder.
+    makers: OnceCell<HashMap<String, Vec<StepId>>>,
 }
+
+type GitDirAndRoot = (String, Option<String>);
 
 /// The repository that a path lies in.
 pub fn repository_containing(path: &str, context: &Context, memory: &Memory) -> Option<Arc<Repository>> {
@@ -58,7 +63,7 @@ impl Target {
         if !machine.is_here() {
             let is_sealed = machine.place == Place::Container && machine.mounts.is_empty() && !machine.privileged;
             let repository = Err(Unseen("it is on another machine".into()));
-            return (!is_sealed && !is_new(&address, None, step, trace)).then_some(Self { repository, address });
+            return (!is_sealed && !is_new(&address, None, step, question)).then_some(Self { repository, address });
         }
         if address.folder.starts_with(|first| Hole::of(first).is_some()) {
             // An unknown folder may be this one, and is when a variable in `-C` is empty.
@@ -67,7 +72,7 @@ impl Target {
         }
         let exists = files::on_disk(&address.folder)?.is_dir() || step.presence(&address.folder) == Presence::Made;
         let repository = exists.then(|| open(&address, &trace.context, question.memory))??;
-        (!is_new(&address, Some(&repository), step, trace)).then_some(Self { repository: Ok(repository), address })
+        (!is_new(&address, Some(&repository), step, question)).then_some(Self { repository: Ok(repository), address })
     }
 
     pub fn at_root_of(repository: Arc<Repository>) -> Self {
@@ -101,16 +106,27 @@ impl Target {
 }
 
 /// Whether an earlier step makes the repository that the address leads to, in place of the one found now.
-fn is_new(address: &Address, found: Option<&Repository>, step: &Step, trace: &Trace) -> bool {
-    trace.before(step).iter().filter(|earlier| earlier.site.machine == step.site.machine).any(|earlier| {
-        let Some(name) = new_folder(&earlier.call) else { return false };
-        let root = paths::resolve(&address_of(earlier, trace).folder, &earlier.site.slashed(&name));
-        let lies_inside_found = found.and_then(|found| found.relative(&root)).is_some_and(|path| !path.is_empty());
+fn is_new(address: &Address, found: Option<&Repository>, step: &Step, question: &Question) -> bool {
+    let (trace, opened) = (question.trace, question.memory.of::<Opened>());
+    let makers = opened.makers.get_or_init(|| makers(trace));
+    let folders = iter::successors(Some(address.folder.as_str()), |folder| Some(folder.rsplit_once('/')?.0));
+    folders.filter_map(|folder| makers.get_key_value(folder)).any(|(root, ids)| {
+        let is_here = |id: &&StepId| trace.steps[**id].site.machine == step.site.machine;
+        let Some(&id) = ids[..ids.partition_point(|&id| id < step.id)].iter().rfind(is_here) else { return false };
+        let lies_inside_found = found.and_then(|found| found.relative(root)).is_some_and(|path| !path.is_empty());
         // Only `init` succeeds where a repository is already.
-        let was_empty =
-            || !earlier.call.matches("git init") && trace.succeeded_before(step).any(|it| it.id == earlier.id);
-        paths::is_within(&address.folder, &root) && (lies_inside_found || was_empty())
+        lies_inside_found
+            || !trace.steps[id].call.matches("git init") && trace.succeeded_before(step).any(|it| it.id == id)
     })
+}
+
+fn makers(trace: &Trace) -> HashMap<String, Vec<StepId>> {
+    let mut makers: HashMap<_, Vec<_>> = HashMap::new();
+    for (step, name) in trace.steps.iter().filter_map(|step| Some((step, new_folder(&step.call)?))) {
+        let root = paths::resolve(&address_of(step, trace).folder, &step.site.slashed(&name));
+        makers.entry(root).or_default().push(step.id);
+    }
+    makers
 }
 
 fn new_folder(call: &Invocation) -> Option<String> {

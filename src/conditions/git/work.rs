@@ -6,7 +6,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
 
-use super::file_effects::{Earlier, FileEffect, IGNORE_FILE, Part};
+use super::earlier::{Earlier, steps_matching};
+use super::file_effects::{FileEffect, IGNORE_FILE, Part};
 use super::pathspec::{Cover, Pathspec, is_folder};
 use super::scene::Scene;
 use crate::trace::{Presence, StepId};
@@ -14,7 +15,7 @@ use crate::world::git::{Change, Listing, Repository, Seen, State};
 use crate::world::paths;
 
 /// In a longer command one status of the whole tree, which every step shares, is quicker than one for each.
-const FEW_EFFECTS: usize = 4;
+const FEW_STEPS: usize = 8;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Piece {
@@ -73,7 +74,7 @@ pub struct Work {
 impl Scene<'_> {
     /// The work under these paths, and perhaps more.
     pub fn work(&self, paths: &Pathspec, listing: Listing) -> Seen<Work> {
-        let effects = self.file_effects();
+        let effects = self.file_effects()?;
         let any = |wanted: fn(&FileEffect) -> bool| effects.iter().any(|earlier| wanted(&earlier.effect));
         let mut work = Work {
             pieces: BTreeSet::new(),
@@ -108,15 +109,20 @@ impl Scene<'_> {
     }
 
     /// The paths and the listing to ask git for. Steps that ask for the same share one answer.
-    fn status_wanted<'p>(&self, paths: &'p Pathspec, listing: Listing, effects: &[Earlier]) -> (Vec<&'p str>, Listing) {
-        let mut calls = self.question.trace.steps.iter().map(|step| &step.call).filter(|call| call.program == "git");
-        if calls.clone().nth(1).is_some() && calls.any(|call| call.matches("git clean")) {
+    fn status_wanted<'p>(
+        &self,
+        paths: &'p Pathspec,
+        listing: Listing,
+        effects: &[Earlier<FileEffect>],
+    ) -> (Vec<&'p str>, Listing) {
+        let git_steps = steps_matching("git", self.question).len();
+        if git_steps > 1 && !steps_matching("git clean", self.question).is_empty() {
             return (vec![""], Listing::Ignored);
         }
         let effects = effects.iter().map(|earlier| &*earlier.effect);
         let moves_work =
             |effect: &FileEffect| matches!(effect, FileEffect::Stash { .. } | FileEffect::Copy { to: Some(_), .. });
-        let is_whole = effects.len() > FEW_EFFECTS || effects.clone().any(moves_work);
+        let is_whole = git_steps > FEW_STEPS || effects.clone().any(moves_work);
         (if is_whole { vec![""] } else { paths.bases() }, effects.map(listing_for).fold(listing, Listing::max))
     }
 }
@@ -176,7 +182,11 @@ impl Work {
         self.pieces.extend(pieces);
     }
 
-    fn apply(&mut self, Earlier { effect, is_certain }: &Earlier, repository: Option<&Repository>) -> Seen<()> {
+    fn apply(
+        &mut self,
+        Earlier { effect, is_certain, .. }: &Earlier<FileEffect>,
+        repository: Option<&Repository>,
+    ) -> Seen<()> {
         let effect = &**effect;
         let takes = |piece: &Piece| piece.taken_by(effect) > Cover::None;
         let is_stash = matches!(effect, FileEffect::Stash { .. });
