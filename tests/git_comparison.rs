@@ -18,7 +18,7 @@ const COMMANDS_PER_STATE: usize = 8;
 const HELPERS: &str = r#"
 exec 2>/dev/null
 export GIT_EDITOR=true
-put() { mkdir -p -- "$(dirname -- "$1")"; echo "content $((++count)) in $PWD" > "$1"; }
+put() { mkdir -p -- "$(dirname -- "$1")"; echo "content $((++count)) of $PWD/$1" > "$1"; }
 save() { put "$1"; git add -- ":(literal)$1"; git commit -qm "Change $count"; }
 rival() { git switch -qc rival; save a.txt; save rival.txt; git switch -q main; save a.txt; }
 "#;
@@ -41,7 +41,7 @@ const HISTORIES: [&str; 8] = [
     "put {file}; put {new}; git stash -qu",
     "put {file}; git stash -q; git stash apply -q; git commit -qam Applied",
     "git worktree add -q ../tree -b work; (cd ../tree; {edit})",
-    "git worktree add -q --detach ../tree; (cd ../tree; save {file})",
+    "git worktree add -q --detach ../tree && (cd ../tree; save {file})",
     "git -c protocol.file.allow=always submodule -q add ~/.origin.git lib; git commit -qm Lib; (cd lib; {edit})",
 ];
 

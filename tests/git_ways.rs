@@ -28,6 +28,7 @@ fn situations() -> Vec<(String, &'static str, &'static str)> {
         ("echo PRECIOUS > new; git add -N new".into(), "git reset --hard", "new has uncommitted edits."),
         ("git init -q ../new; cd ../new; echo PRECIOUS > a; git add a".into(), "git -C ../new rm -f a", "new/a has"),
         ("echo PRECIOUS > \"-it's; here\"".into(), "git clean -f", "-it's; here was never committed."),
+        (r"echo PRECIOUS > $'é\n\''".into(), "git clean -f", "was never committed."),
         ("for n in 1 2 3 4 5 6 7; do echo PRECIOUS > $n.txt; done".into(), "git clean -fd", "1.txt was never"),
         ("echo PRECIOUS > .env".into(), "git clean -fdx", ".env is ignored"),
         (format!("{edit}; git stash -q"), "git stash drop", "stash@{0} holds edits to src/app.py"),

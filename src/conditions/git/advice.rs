@@ -132,10 +132,17 @@ pub fn command_line(words: &[Arg], question: &Question) -> String {
         let is_safe = |character: char| character.is_alphanumeric() || "-_./:=+%^~".contains(character);
         word.chars().all(is_safe) && !word.is_empty() && !word.starts_with('~')
     };
-    let apostrophe = if question.step.site.language.uses_backslashes() { "''" } else { r"'\''" };
-    let quote = |word: &Arg| match is_plain(word) || word.glob.is_some() || !word.is_known() {
-        true => word.to_string(),
-        false => format!("'{}'", word.replace('\'', apostrophe)),
+    let quote = |word: &Arg| {
+        if is_plain(word) || word.glob.is_some() || !word.is_known() {
+            word.to_string()
+        } else if question.step.site.language.uses_backslashes() {
+            format!("'{}'", word.replace('\'', "''"))
+        } else if word.contains(char::is_control) {
+            // A message cannot hold control characters as they are.
+            format!("$'{}'", word.as_bytes().escape_ascii())
+        } else {
+            format!("'{}'", word.replace('\'', r"'\''"))
+        }
     };
     words.iter().map(quote).collect::<Vec<_>>().join(" ")
 }

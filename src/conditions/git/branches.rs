@@ -46,7 +46,7 @@ pub fn leaves_commits(scene: &Scene) -> Seen<Option<Loss>> {
         return Ok(None);
     }
     let may_be_detached =
-        repository.branch()?.is_none() || scene.may_have_run("git commit") && scene.may_have_run("git checkout|switch");
+        repository.branch()?.is_none() || scene.may_have_run("git commit") && scene.may_have_detached()?;
     if may_be_detached || !repository.has_state("logs/HEAD") { loses_commits(scene) } else { Ok(None) }
 }
 

@@ -147,7 +147,7 @@ impl Discard {
 
     /// The paths that git does not track now, or not as files, and would write to.
     fn obstacles(&self, source: Option<&str>, work: &Work, repository: &Repository) -> Seen<Vec<String>> {
-        let mut written = work.missing.clone();
+        let mut written = work.missing();
         if let Some(source) = source.filter(|&source| source != HEAD) {
             written
                 .extend(repository.files_not_in_index(source, &self.paths.bases())?.into_iter().map(|file| file.path));

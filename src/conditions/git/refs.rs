@@ -39,6 +39,23 @@ impl<'a> Scene<'a> {
         Ok(refs)
     }
 
+    /// Whether an earlier step may have checked out a commit rather than a branch.
+    pub fn may_have_detached(&self) -> Seen<bool> {
+        for earlier in self.earlier(|step| self.ref_effects_of(step), |_, _| false)? {
+            let detaches = match &earlier.effect.0 {
+                RefEffect::Switch(word) => {
+                    let known = self.repository()?.find_ref(word)?;
+                    known.map_or(!is_only_a_name(word), |known| !known.name.starts_with(BRANCHES))
+                }
+                effect => matches!(effect, RefEffect::Detach(_)),
+            };
+            if detaches {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Each with the worktree that it is made in, if that is another and so has a head of its own.
     fn ref_effects_of(&self, step: &Step) -> Vec<(RefEffect, Option<Arc<Repository>>)> {
         if step.call.matches("gh pr checkout") {

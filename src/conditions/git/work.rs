@@ -62,8 +62,6 @@ pub struct Work {
     pub pieces: BTreeSet<Piece>,
     /// Blobs of the last commit whose files have changed. A renamed file holds one.
     pub committed: HashSet<String>,
-    /// Files of the last commit or the index that have been deleted or untracked. Something else may be in their place.
-    pub missing: Vec<String>,
     pub has_conflicts: bool,
     /// Whether an earlier step may have dropped a stash.
     pub stashes_change: bool,
@@ -79,7 +77,6 @@ impl Scene<'_> {
         let mut work = Work {
             pieces: BTreeSet::new(),
             committed: HashSet::new(),
-            missing: Vec::new(),
             has_conflicts: false,
             stashes_change: any(|effect| matches!(effect, FileEffect::Drop(_))),
             files_change: any(|effect| matches!(effect, FileEffect::Overwrite)),
@@ -150,6 +147,13 @@ impl Work {
         self.pieces.iter().filter(is_hit).cloned().collect()
     }
 
+    /// Files of the last commit or the index that are deleted or untracked. Something else may be in their place.
+    pub fn missing(&self) -> Vec<String> {
+        let is_missing =
+            |piece: &&Piece| piece.content == Content::Nothing && !matches!(piece.shelf, Some(Shelf::Commit(_)));
+        self.pieces.iter().filter(is_missing).map(|piece| piece.path.clone()).collect()
+    }
+
     fn add(&mut self, Change { path, state }: Change, repository: &Repository) {
         let on_disk = |spot, listing| {
             // A name that is not UTF-8 cannot be looked up again.
@@ -178,7 +182,6 @@ impl Work {
                 staged.into_iter().chain(unstaged).map(|piece| Piece { is_new, ..piece }).collect()
             }
         };
-        self.missing.extend(pieces.iter().any(|piece| piece.content == Content::Nothing).then_some(path));
         self.pieces.extend(pieces);
     }
 
