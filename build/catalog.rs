@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::schema::{Guard, Lines, Program, ProgramFile, Rule, split_programs};
+use crate::schema::{Guard, Lines, ProgramFile, Rule, split_programs};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -25,55 +25,30 @@ pub fn write(out: &Path) -> Result<()> {
     let conditions: BTreeSet<_> = rules().filter_map(|(_, rule)| rule.when.as_deref()).collect();
     fs::write(out.join("conditions.txt"), Vec::from_iter(conditions).join("\n"))?;
 
-    let mut rules: BTreeMap<String, Vec<(String, Rule)>> = BTreeMap::new();
-    for guard in &guards {
-        for rule in &guard.rules {
-            for (program, patterns) in by_program(&rule.patterns) {
-                let rule = Rule { patterns, blocks: Lines::default(), passes: Lines::default(), ..rule.clone() };
-                rules.entry(program).or_default().push((guard.name.clone(), rule));
-            }
-        }
-    }
-    write_table(out, "rules", &rules)?;
+    let bare = |rule: &Rule| Rule {
+        patterns: Lines::default(),
+        blocks: Lines::default(),
+        passes: Lines::default(),
+        ..rule.clone()
+    };
+    write_table(out, "rules", rules().map(|(guard, rule)| (rule.patterns.clone(), (&guard.name, bare(rule)))))?;
 
     let words = guards.iter().flat_map(|guard| {
         guard.words.iter().map(|(name, lines)| {
             let words: Vec<&str> = lines.iter().flat_map(|line| choices(line)).collect();
-            (format!("{}/{name}", guard.name), words)
+            (Lines(vec![format!("{}/{name}", guard.name)]), words)
         })
     });
-    write_table(out, "words", &words.collect())?;
+    write_table(out, "words", words)?;
 
-    let mut programs: BTreeMap<String, Vec<Program>> = BTreeMap::new();
-    for path in toml_files("guards/programs")? {
-        for mut entry in read::<ProgramFile>(&path)?.programs {
-            for options in [&mut entry.values, &mut entry.pairs, &mut entry.rest, &mut entry.attached, &mut entry.flags]
-            {
-                *options = options.split_whitespace().collect::<Vec<_>>().join(" ");
-            }
-            for (program, name) in by_program(&entry.name) {
-                programs.entry(program).or_default().push(Program { name, ..entry.clone() });
-            }
-        }
-    }
-    write_table(out, "programs", &programs)
+    let files = toml_files("guards/programs")?.iter().map(|path| read(path)).collect::<Result<Vec<ProgramFile>>>()?;
+    let programs = files.into_iter().flat_map(|file| file.programs);
+    write_table(out, "programs", programs.map(|mut entry| (std::mem::take(&mut entry.name), entry)))
 }
 
 /// A line with a space is one whole pattern.
 fn choices(line: &str) -> impl Iterator<Item = &str> {
     line.split(move |character| character == '|' && !line.contains(' '))
-}
-
-/// For each program that the patterns name, the patterns that name it, with it alone as their first word.
-fn by_program(patterns: &Lines) -> BTreeMap<String, Lines> {
-    let mut found: BTreeMap<String, Lines> = BTreeMap::new();
-    for pattern in patterns.iter() {
-        let (programs, rest) = split_programs(pattern);
-        for program in programs.map(str::to_lowercase) {
-            found.entry(program.clone()).or_default().0.push(format!("{program} {rest}").trim_end().to_owned());
-        }
-    }
-    found
 }
 
 fn read_guard(path: &Path) -> Result<Guard> {
@@ -105,19 +80,31 @@ fn read_guard(path: &Path) -> Result<Guard> {
     Ok(guard)
 }
 
-/// Writes `NAME.bin`, and `NAME.rs` with the expression of a `catalog::Table` over it.
-fn write_table<T: Serialize>(out: &Path, name: &str, table: &BTreeMap<String, T>) -> Result<()> {
-    let (mut keys, mut bytes, mut index) = (String::new(), Vec::new(), Vec::new());
-    for (key, entries) in table {
-        index.push((keys.len(), keys.len() + key.len(), bytes.len()));
-        keys.push_str(key);
-        bytes.extend(postcard::to_allocvec(entries)?);
+/// Writes `NAME.bin`, and `NAME.rs` with the expression of a `catalog::Table` over it. Each entry comes with its patterns.
+fn write_table<T: Serialize>(out: &Path, name: &str, table: impl Iterator<Item = (Lines, T)>) -> Result<()> {
+    let (mut words, mut entries, mut bytes) = (String::new(), Vec::new(), Vec::new());
+    let mut by_program: BTreeMap<String, Vec<[usize; 3]>> = BTreeMap::new();
+    for (patterns, entry) in table {
+        for (programs, rest) in patterns.iter().map(|pattern| split_programs(pattern)) {
+            let row = [words.len(), words.len() + rest.len(), entries.len()];
+            programs.for_each(|program| by_program.entry(program.to_lowercase()).or_default().push(row));
+            words.push_str(rest);
+        }
+        entries.push(bytes.len());
+        bytes.extend(postcard::to_allocvec(&entry)?);
+    }
+    let (mut keys, mut index, mut rows) = (String::new(), Vec::new(), Vec::new());
+    for (key, own) in by_program {
+        index.push([keys.len(), keys.len() + key.len(), rows.len(), rows.len() + own.len()]);
+        keys.push_str(&key);
+        rows.extend(own);
     }
     fs::write(out.join(format!("{name}.bin")), bytes)?;
-    let count = index.len();
+    let count = entries.len();
     let source = format!(
         "{{ static DECODED: [Decoded<Entry>; {count}] = [const {{ Decoded::new() }}; {count}]; \
-         Table {{ keys: {keys:?}, index: &{index:?}, bytes: include_bytes!(\"{name}.bin\"), decoded: &DECODED }} }}"
+         Table {{ keys: {keys:?}, index: &{index:?}, rows: &{rows:?}, words: {words:?}, entries: &{entries:?}, \
+         bytes: include_bytes!(\"{name}.bin\"), decoded: &DECODED }} }}"
     );
     Ok(fs::write(out.join(format!("{name}.rs")), source)?)
 }

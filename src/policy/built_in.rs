@@ -1,6 +1,7 @@
 //! The guards in `guards/`, as the build script indexed them.
 
 use crate::catalog::{Decoded, Table};
+use crate::programs::Invocation;
 use crate::schema::{Guard, Rule};
 
 /// A guard's name and one of its rules.
@@ -8,15 +9,19 @@ type Entry = (String, Rule);
 
 static RULES: Table<Entry> = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
-pub fn rules_for(program: &str) -> &'static [Entry] {
-    RULES.get(program)
+/// The rules with a pattern that the command matches, each with the name of its guard.
+pub fn matching(call: &Invocation) -> impl Iterator<Item = (&str, &Rule)> {
+    let mut last = None;
+    let matched = RULES.get(&call.program).filter(|row| call.matches_words(row.words)).map(|row| row.entry());
+    let once_each = matched.filter(move |&entry| last.replace(std::ptr::from_ref(entry)) != Some(entry));
+    once_each.map(|(guard, rule)| (guard.as_str(), rule))
 }
 
 /// One of a guard's lists of `[words]`, a choice an item.
 pub fn words(guard: &str, name: &str) -> &'static [String] {
-    type Entry = String;
+    type Entry = Vec<String>;
     static WORDS: Table<Entry> = include!(concat!(env!("OUT_DIR"), "/words.rs"));
-    WORDS.get(&format!("{guard}/{name}"))
+    WORDS.get(&format!("{guard}/{name}")).next().map_or(&[], |row| row.entry())
 }
 
 /// Every guard whole, with its examples. Too slow for a hook call that passes.

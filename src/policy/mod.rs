@@ -85,11 +85,12 @@ impl Policy {
 
     /// The rules whose words the command matches, each with the name of its guard.
     pub(crate) fn matching<'a>(&'a self, call: &'a Invocation) -> impl Iterator<Item = (&'a str, &'a Rule)> {
-        let built_in = built_in::rules_for(&call.program).iter().map(|(guard, rule)| (guard.as_str(), rule));
         let is_ruled = self.rules_any_program || self.ruled_programs.contains(&call.program);
         let own =
             self.files.iter().filter(move |_| is_ruled).flat_map(|file| &file.rules).map(|rule| (OWN_RULES, rule));
-        built_in.chain(own).filter(|(_, rule)| fires(rule, call))
+        let own = own.filter(|(_, rule)| rule.patterns.iter().any(|pattern| call.matches(pattern)));
+        let matched = built_in::matching(call).chain(own);
+        matched.filter(|(_, rule)| !rule.unless.iter().any(|pattern| call.holds(pattern)) && !call.is_inert())
     }
 
     /// Describing a program wrongly can hide what it does. So when the trace rests on the wrappers of a file that may
@@ -123,10 +124,4 @@ impl Policy {
 
 fn unreadable(path: &Path, error: &io::Error) -> Unjudged {
     Unjudged::Policy(format!("{}: {error}", path.display()))
-}
-
-fn fires(rule: &Rule, call: &Invocation) -> bool {
-    rule.patterns.iter().any(|pattern| call.matches(pattern))
-        && !rule.unless.iter().any(|pattern| call.holds(pattern))
-        && !call.is_inert()
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::pattern::choices;
 use crate::schema::{Program, Style};
 use crate::text::{Arg, Text};
 
@@ -108,7 +109,7 @@ impl Invocation {
     fn uses(&self, option: &str) -> impl DoubleEndedIterator<Item = &Switch> {
         self.switches
             .iter()
-            .filter(move |switch| switch.names.split('|').any(|name| same_option(self.style, name, option)))
+            .filter(move |switch| choices(&switch.names).any(|name| same_option(self.style, name, option)))
     }
 }
 

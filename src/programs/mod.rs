@@ -11,7 +11,7 @@ pub use invocation::{Invocation, Switch};
 pub use pattern::{names_program, wildcard_matches};
 pub use template::STDIN;
 
-use crate::catalog::{Decoded, Table};
+use crate::catalog::{Decoded, Row, Table};
 use crate::schema::{Program, Style, split_programs};
 use crate::text::Arg;
 
@@ -21,6 +21,21 @@ static BUILT_IN: Table<Entry> = include!(concat!(env!("OUT_DIR"), "/programs.rs"
 
 /// The entry that applies to every cmdlet.
 const COMMON_PARAMETERS: &str = "powershell:cmdlet";
+
+/// An entry, which is not decoded unless it applies.
+enum Source<'a> {
+    BuiltIn(Row<Entry>),
+    Declared(&'a Entry),
+}
+
+impl<'a> Source<'a> {
+    fn entry(&self) -> &'a Entry {
+        match self {
+            Self::BuiltIn(row) => row.entry(),
+            Self::Declared(entry) => entry,
+        }
+    }
+}
 
 /// The built-in programs and a user's own.
 #[derive(Debug, Clone, Default)]
@@ -36,28 +51,29 @@ impl Programs {
     /// `words` starts with the program, and so is not empty.
     pub fn read(&self, words: Vec<Arg>) -> Invocation {
         let program = program_name(&words[0]);
-        let entries = BUILT_IN.get(&program).iter().chain(&self.declared);
-        let mut candidates: Vec<_> = entries
-            .flat_map(|entry| entry.name.iter().map(move |name| (entry, name)))
-            .filter(|(_, name)| names_program(name, &program))
-            .map(|(entry, name)| (entry, split_programs(name).1))
-            .collect();
+        let built_in = |key: &str| BUILT_IN.get(key).map(|row| (row.words, Source::BuiltIn(row)));
+        let mut candidates: Vec<_> = built_in(&program).collect();
+        for entry in &self.declared {
+            let names = entry.name.iter().filter(|name| names_program(name, &program));
+            candidates.extend(names.map(|name| (split_programs(name).1, Source::Declared(entry))));
+        }
         if candidates.is_empty()
             && let Some((verb, _)) = program.split_once('-').filter(|(_, noun)| !noun.contains(['-', '.']))
         {
-            candidates.extend(BUILT_IN.get(&format!("{verb}-*")).iter().map(|entry| (entry, "")));
+            candidates.extend(built_in(&format!("{verb}-*")));
         }
-        if candidates.iter().any(|(entry, _)| entry.style == Some(Style::Powershell)) {
-            candidates.splice(..0, BUILT_IN.get(COMMON_PARAMETERS).iter().map(|entry| (entry, "")));
+        if candidates.iter().any(|(words, source)| words.is_empty() && source.entry().style == Some(Style::Powershell))
+        {
+            candidates.splice(..0, built_in(COMMON_PARAMETERS));
         }
-        reader::read(program, words, &candidates)
+        reader::read(program, words, candidates)
     }
 
     /// The command that a name is inside a shell, such as `cmd` or `powershell`, if it is one of that shell's own.
     pub fn own_command(&self, shell: &str, name: &str) -> Option<Invocation> {
         let own = format!("{shell}:{}", name.to_lowercase());
-        let entries = Some(BUILT_IN.get(&own)).filter(|entries| !entries.is_empty())?;
-        let command = entries.iter().map(|entry| &entry.stands_for).find(|command| !command.is_empty()).unwrap_or(&own);
+        let entries = Some(BUILT_IN.get(&own)).filter(|rows| rows.len() > 0)?;
+        let command = entries.map(|row| &row.entry().stands_for).find(|command| !command.is_empty()).unwrap_or(&own);
         Some(self.read(command.split(' ').map(Arg::from).collect()))
     }
 }

@@ -11,8 +11,29 @@ pub fn names_program(pattern: &str, program: &str) -> bool {
     split_programs(pattern).0.any(|name| wildcard_matches(name, program, true))
 }
 
+/// The pieces of `a|b|c`. They are so short that `str::split`, which searches for each bar, takes thrice as long.
+pub(super) fn choices(word: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    word.as_bytes().split(|&byte| byte == b'|').map(move |piece| {
+        let choice = &word[start..start + piece.len()];
+        start += piece.len() + 1;
+        choice
+    })
+}
+
+pub(super) fn any_matches(word: &str, text: &str, ignore_case: bool) -> bool {
+    choices(word).any(|choice| wildcard_matches(choice, text, ignore_case))
+}
+
 /// `*` stands for any text, `?` for one character and `[...]` for one of several.
+#[inline]
 pub fn wildcard_matches(pattern: &str, text: &str, ignore_case: bool) -> bool {
+    // Nearly every comparison ends at the first letter.
+    let differs = |(one, other): (u8, u8)| one.is_ascii_alphabetic() && !one.eq_ignore_ascii_case(&other);
+    !pattern.bytes().zip(text.bytes()).next().is_some_and(differs) && matches_whole(pattern, text, ignore_case)
+}
+
+fn matches_whole(pattern: &str, text: &str, ignore_case: bool) -> bool {
     let is_plain = |part: &str| !part.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'['));
     let same = |one: &str, other: &str| if ignore_case { one.eq_ignore_ascii_case(other) } else { one == other };
     if is_plain(pattern) {
@@ -31,24 +52,26 @@ pub fn wildcard_matches(pattern: &str, text: &str, ignore_case: bool) -> bool {
 impl Invocation {
     /// Matches a pattern that starts with a program. Operands must come in order, and the subcommands first.
     pub fn matches(&self, pattern: &str) -> bool {
-        if !names_program(pattern, &self.program) {
-            return false;
-        }
-        let mut remaining = self.positions.as_slice();
+        names_program(pattern, &self.program) && self.matches_words(split_programs(pattern).1)
+    }
+
+    /// Matches what a pattern has after the program.
+    pub fn matches_words(&self, words: &str) -> bool {
+        let (mut remaining, ignore_case) = (self.positions.as_slice(), self.ignores_case());
         let mut leading = (self.subcommand_count + usize::from(self.is_group)).max(1);
-        split_programs(pattern).1.split_ascii_whitespace().all(|word| {
+        words.split_ascii_whitespace().all(|word| {
             if word == ANYWHERE {
                 leading = 0;
                 return true;
             }
-            if word.starts_with('!') || word.split('|').any(|choice| self.is_option(choice)) {
+            if word.starts_with('!') || choices(word).any(|choice| self.is_option(choice)) {
                 return self.holds(word);
             }
             let reach = match leading {
                 0 => remaining.len(),
                 _ => remaining.len().min(remaining.iter().take_while(|position| position.may_be_value).count() + 1),
             };
-            let fits = |position: &Position| word.split('|').any(|choice| self.operand_is(position, choice));
+            let fits = |position: &Position| any_matches(word, &self.words[position.word], ignore_case);
             let Some(found) = remaining[..reach].iter().position(fits) else { return false };
             remaining = &remaining[found + 1..];
             leading = leading.saturating_sub(1);
@@ -68,10 +91,10 @@ impl Invocation {
         matches!(self.style, Style::Windows | Style::Powershell) || self.entries().any(|entry| entry.ignores_case)
     }
 
-    fn has_any(&self, choices: &str) -> bool {
+    fn has_any(&self, word: &str) -> bool {
         // In `--policy=DROP|REJECT` the second choice is another value of the same option.
         let mut valued = None;
-        choices.split('|').any(|mut choice| {
+        choices(word).any(|mut choice| {
             if self.is_option(choice) {
                 valued = None;
                 let Some((option, value)) = choice.split_once('=') else { return self.has_written(choice) };

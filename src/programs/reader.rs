@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use super::Source;
 use super::invocation::{Invocation, Position, Switch, same_option};
-use super::pattern::wildcard_matches;
+use super::pattern::{any_matches, choices};
 use crate::schema::{Program, Style};
 use crate::text::Arg;
 
-/// An entry of the program's data, with the subcommands that it is for.
-type Candidate<'a> = (&'a Arc<Program>, &'a str);
+/// The subcommands that an entry of the program's data is for, and the entry.
+type Candidate<'a> = (&'a str, Source<'a>);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Takes {
@@ -28,7 +29,7 @@ struct Reader<'a> {
     after_unknown_option: bool,
 }
 
-pub fn read(program: String, words: Vec<Arg>, candidates: &[Candidate]) -> Invocation {
+pub fn read(program: String, words: Vec<Arg>, candidates: Vec<Candidate>) -> Invocation {
     let call = Invocation {
         program,
         words,
@@ -40,8 +41,8 @@ pub fn read(program: String, words: Vec<Arg>, candidates: &[Candidate]) -> Invoc
         style: Style::default(),
         entries: Vec::new(),
     };
-    let mut reader = Reader { call, waiting: Vec::new(), active: Vec::new(), next: 1, after_unknown_option: false };
-    reader.enter(candidates.iter().copied());
+    let mut reader = Reader { call, waiting: candidates, active: Vec::new(), next: 1, after_unknown_option: false };
+    reader.enter();
     let mut options_ended = false;
     while let Some(word) = reader.call.words.get(reader.next).map(|word| word.text.clone()) {
         let at = reader.next;
@@ -63,16 +64,13 @@ pub fn read(program: String, words: Vec<Arg>, candidates: &[Candidate]) -> Invoc
 }
 
 impl<'a> Reader<'a> {
-    fn enter(&mut self, candidates: impl Iterator<Item = Candidate<'a>>) {
-        self.waiting.clear();
-        for (entry, subcommands) in candidates {
-            if subcommands.is_empty() {
-                self.call.style = entry.style.unwrap_or(self.call.style);
-                self.call.entries.push(Arc::clone(entry));
-                self.active.push(entry);
-            } else {
-                self.waiting.push((entry, subcommands));
-            }
+    /// Applies the entries that wait for no further subcommand.
+    fn enter(&mut self) {
+        for (_, source) in self.waiting.extract_if(.., |(subcommands, _)| subcommands.is_empty()) {
+            let entry = source.entry();
+            self.call.style = entry.style.unwrap_or(self.call.style);
+            self.call.entries.push(Arc::clone(entry));
+            self.active.push(entry);
         }
         self.call.is_group = !self.waiting.is_empty();
     }
@@ -80,24 +78,25 @@ impl<'a> Reader<'a> {
     fn positional(&mut self, at: usize) {
         let may_be_value = std::mem::take(&mut self.after_unknown_option);
         let (word, ignore_case) = (&self.call.words[at], self.call.ignores_case());
-        let fitting: Vec<Candidate> = (self.waiting.iter())
-            .filter_map(|&(entry, subcommands)| {
-                let (first, rest) = subcommands.split_once(' ').unwrap_or((subcommands, ""));
-                first.split('|').any(|name| wildcard_matches(name, word, ignore_case)).then_some((entry, rest))
-            })
-            .collect();
-        if fitting.is_empty() {
+        let rest_after = |subcommands: &'a str| {
+            let (first, rest) = subcommands.split_once(' ').unwrap_or((subcommands, ""));
+            any_matches(first, word, ignore_case).then_some(rest)
+        };
+        let fits = self.waiting.iter().position(|(subcommands, _)| rest_after(subcommands).is_some());
+        let Some(first_fitting) = fits else {
             if !may_be_value {
                 self.waiting.clear();
             }
             self.call.positions.push(Position { word: at, may_be_value });
             return;
-        }
+        };
+        self.waiting.drain(..first_fitting);
+        self.waiting.retain_mut(|(subcommands, _)| rest_after(subcommands).map(|rest| *subcommands = rest).is_some());
         // Whatever stood between two subcommands was the value of an unknown option.
         self.call.positions.truncate(self.call.subcommand_count);
         self.call.positions.push(Position { word: at, may_be_value: false });
         self.call.subcommand_count += 1;
-        self.enter(fitting.into_iter());
+        self.enter();
     }
 
     fn options_end_here(&self) -> bool {
@@ -182,7 +181,7 @@ impl<'a> Reader<'a> {
     }
 
     fn find(&self, name: &str) -> Option<(&'a str, Takes)> {
-        self.declared().find(|(names, _)| names.split('|').any(|known| same_option(self.call.style, known, name)))
+        self.declared().find(|(names, _)| choices(names).any(|known| same_option(self.call.style, known, name)))
     }
 
     /// An ambiguous start is an error to the program, so taking the first that fits loses nothing.
@@ -191,6 +190,6 @@ impl<'a> Reader<'a> {
             return None;
         }
         let fits = |known: &str| known.get(..start.len()).is_some_and(|head| same_option(self.call.style, head, start));
-        self.declared().find(|(names, _)| names.split('|').any(fits))
+        self.declared().find(|(names, _)| choices(names).any(fits))
     }
 }
