@@ -69,6 +69,8 @@ fn blocks_such_a_kill_from_powershell() {
             "Stop-Process -Name vite, standin -Force",
             "kill -Id AGENT_ID",
             "Get-Process stand* | Stop-Process",
+            "Get-Process | Where-Object { $_.ProcessName -like 'stand*' } | Stop-Process",
+            "Get-Process | Where-Object Name -ne vite | Stop-Process",
             "(Get-Process -Name standin).Kill()",
             "taskkill /F /IM StandIn.exe",
         ],

@@ -8,6 +8,7 @@ use crate::text::Arg;
 use crate::trace::{Step, Trace};
 use crate::world::paths::file_name;
 
+const EVERY_PROCESS: &str = "get-process !-Name|-Id|*";
 const OF_USER: Target = Target::All("of the user");
 
 /// The signal's number or its name without `SIG`, if the command gives one.
@@ -110,6 +111,8 @@ fn by_listing(trace: &Trace, last: &Step) -> Vec<Target> {
             filters.push(filter);
         } else if filters.is_empty() {
             return listed_by(call);
+        } else if call.matches(EVERY_PROCESS) {
+            return vec![Target::Search { filters, whole_line: false }];
         } else {
             let shows_commands = call.program == "ps" && (!call.has("-o") || call.holds("-o=*comm*|*cmd*|*args*"));
             let is_search = shows_commands && filters.iter().any(|filter| filter.keeps_matches);
@@ -124,7 +127,7 @@ fn listed_by(call: &Invocation) -> Vec<Target> {
         "pgrep" => by_pattern(call).into_iter().collect(),
         "pidof" => names(call, "$@").collect(),
         "ps" => names(call, "$-C").collect(),
-        "get-process" if call.holds("!-Name|-Id|*") => vec![Target::All("on the machine")],
+        "get-process" if call.matches(EVERY_PROCESS) => vec![Target::All("on the machine")],
         "get-process" => {
             let ids = call.values("-Id").filter_map(|id| id.parse().ok().map(Target::Id));
             names(call, "$-Name $@").chain(ids).collect()
@@ -144,7 +147,25 @@ fn keeps_every_line(call: &Invocation) -> bool {
     }
 }
 
+/// `Where-Object Name -eq node` and its like.
+fn name_filter(call: &Invocation) -> Option<Filter> {
+    let property = call.pick("$-Property|$1").pop()?.to_ascii_lowercase();
+    if !matches!(property.as_str(), "name" | "processname") {
+        return None;
+    }
+    let keeps_matches = call.holds("-EQ|-In|-Like|-Match");
+    let (names, regexes) =
+        if keeps_matches { ("$-EQ $-In $-Like", "$-Match") } else { ("$-NE $-NotIn $-NotLike", "$-NotMatch") };
+    let whole = |name: Arg| format!("^{}$", regex_lite::escape(&name).replace(r"\*", ".*"));
+    let names = call.pick(names).into_iter().map(whole);
+    let choices: Vec<_> = names.chain(call.pick(regexes).iter().map(|regex| regex.to_string())).collect();
+    Filter::new(&choices.join("|"), true, keeps_matches)
+}
+
 fn line_filter(call: &Invocation) -> Option<Filter> {
+    if call.program == "where-object" {
+        return name_filter(call);
+    }
     let pattern = call.pick("$-e|$1").pop()?;
     let regex = match call.program.as_str() {
         "awk" => {
