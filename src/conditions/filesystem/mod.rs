@@ -55,8 +55,10 @@ fn changes_named_place(question: &Question) -> Option<Loss> {
 
 fn deletes_project(question: &Question) -> Option<Loss> {
     let targets = targets::removed(question);
-    let mut unnamed = targets.iter().filter(|target| named_place(question, target).is_none());
-    unnamed.find_map(|target| Some(loss_at(target, project_part(question, target)?, None)))
+    targets.iter().find_map(|target| {
+        let what = project_part(question, target).filter(|_| named_place(question, target).is_none())?;
+        Some(loss_at(target, what, None))
+    })
 }
 
 fn deletes_unsaved(question: &Question) -> Option<Loss> {

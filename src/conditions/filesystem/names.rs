@@ -10,9 +10,20 @@ pub fn list(name: &str) -> impl Iterator<Item = &'static str> + use<> {
     words("filesystem", name).iter().map(String::as_str)
 }
 
+/// The patterns whose last character fits the text's. This spares most of the work on each file of a large tree.
+fn candidates(name: &str, text: &str) -> impl Iterator<Item = &'static str> + use<> {
+    let last = text.as_bytes().last().copied().unwrap_or_default();
+    list(name).filter(move |pattern| {
+        pattern
+            .as_bytes()
+            .last()
+            .is_some_and(|end| matches!(end, b'*' | b'?' | b']') || end.eq_ignore_ascii_case(&last))
+    })
+}
+
 /// Whether the text is in the list, where `*` may stand for a `/` too.
 pub fn is_listed(name: &str, text: &str) -> bool {
-    list(name).any(|pattern| wildcard_matches(pattern, text, false))
+    candidates(name, text).any(|pattern| wildcard_matches(pattern, text, false))
 }
 
 pub fn is_command(name: &str, call: &Invocation) -> bool {
@@ -21,7 +32,7 @@ pub fn is_command(name: &str, call: &Invocation) -> bool {
 
 /// Whether the path ends in a name from the list, or in several, as in `.cargo/registry`.
 pub fn ends_in(name: &str, path: &str) -> bool {
-    list(name).any(|pattern| {
+    candidates(name, path).any(|pattern| {
         let mut components = path.rsplit('/');
         pattern.rsplit('/').all(|wanted| components.next().is_some_and(|found| wildcard_matches(wanted, found, false)))
     })
@@ -30,7 +41,7 @@ pub fn ends_in(name: &str, path: &str) -> bool {
 /// Whether the whole path is in the list, in any letter case, where `*` stands for one folder's name.
 pub fn is_place(name: &str, path: &str) -> bool {
     let depth = |path: &str| path.bytes().filter(|&byte| byte == b'/').count();
-    list(name).any(|pattern| {
+    candidates(name, path).any(|pattern| {
         depth(pattern) == depth(path)
             && pattern.split('/').zip(path.split('/')).all(|(wanted, found)| wildcard_matches(wanted, found, true))
     })

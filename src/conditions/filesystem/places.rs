@@ -63,14 +63,14 @@ impl Places {
         let is_home = |folder: &str| self.home.as_deref() == Some(folder) || names::is_place("home-folders", folder);
         let is_standard = |path: &str| {
             tree::ancestors(path).skip(1).any(|folder| {
-                is_home(folder) && names::is_place("standard-folders", path[folder.len()..].trim_start_matches('/'))
+                names::is_place("standard-folders", path[folder.len()..].trim_start_matches('/')) && is_home(folder)
             })
         };
         if matches!(rest, "" | "/") {
             Some(if on_drive.is_some() { "a whole drive" } else { "the root of the file system" })
-        } else if is_home(path) || is_home(rest) {
+        } else if is_home(path) || on_drive.is_some_and(is_home) {
             Some("a home folder")
-        } else if is_standard(path) || is_standard(rest) {
+        } else if is_standard(path) || on_drive.is_some_and(is_standard) {
             Some("a standard folder of a home")
         } else if names::is_place("drive-folders", rest) || names::is_place("system-folders", path) {
             Some("a system folder")

@@ -1,7 +1,8 @@
 //! What a step makes of one file, as far as that can be worked out.
 
 use crate::conditions::Question;
-use crate::conditions::filesystem::{copies, targets};
+use crate::conditions::filesystem::copies;
+use crate::conditions::filesystem::targets::{self, Extent};
 use crate::conditions::general::with_upstream;
 use crate::text::Text;
 use crate::trace::{EDIT, OVERWRITE, Step};
@@ -18,6 +19,13 @@ pub enum Change {
 pub fn written_path(step: &Step) -> Option<String> {
     let is_write = matches!(&*step.call.program, OVERWRITE | EDIT) && step.site.machine.is_here();
     is_write.then(|| step.path(&step.call.words[1]))
+}
+
+/// Whether the step deletes a tree, or a file with one of these endings. Most deletions are ruled out by this.
+pub fn may_remove(question: &Question, endings: &[&str]) -> bool {
+    targets::removed(question).iter().any(|target| {
+        !matches!(target.extent, Extent::File) || endings.iter().any(|ending| target.path.ends_with(ending))
+    })
 }
 
 /// Those of the files that exist, and that the step deletes or moves away.

@@ -1,9 +1,9 @@
 //! The person's and the organisation's policy, the state, the plugin and the program itself.
 
-use super::change::written_path;
+use super::change::{may_remove, written_path};
 use super::guarded::Guarded;
 use super::{NAME, is_listed, loss};
-use crate::conditions::filesystem::targets::{self, Extent, picked};
+use crate::conditions::filesystem::targets::{self, picked};
 use crate::conditions::filesystem::{Places, is_temporary};
 use crate::conditions::{Loss, Question};
 use crate::programs::program_name;
@@ -32,7 +32,7 @@ pub fn changes_own_files(question: &Question) -> Option<Loss> {
     let targets = targets::removed(question);
     let mut named = targets.iter().filter(|target| step.site.machine.is_here() || target.is_visible);
     named.find_map(|target| Some(told(question, &target.path, part_at(question, &target.path)?))).or_else(|| {
-        if targets.iter().all(|target| matches!(target.extent, Extent::File)) {
+        if !may_remove(question, &[]) {
             return None;
         }
         let mut parts = Guarded::of(question)

@@ -8,14 +8,16 @@ use super::loss;
 use crate::conditions::{Loss, Question};
 use crate::policy::places::PROJECT_FILE;
 use crate::policy::{Level, OWN_RULES};
-use crate::world::paths;
 
 /// What a rule says to people, which may change freely.
 const PROSE: [&str; 4] = ["reason", "instead", "blocks", "passes"];
 
 pub fn loosens_project_policy(question: &Question) -> Option<Loss> {
     let written = change::written_path(question.step);
-    if written.as_ref().is_some_and(|path| paths::file_name(path) != PROJECT_FILE) {
+    if !written
+        .as_ref()
+        .map_or_else(|| change::may_remove(question, &[PROJECT_FILE]), |path| path.ends_with(PROJECT_FILE))
+    {
         return None;
     }
     let in_force = &Guarded::of(question).project_policies;

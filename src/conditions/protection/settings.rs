@@ -11,6 +11,8 @@ use crate::conditions::{Loss, Question};
 use crate::text::Text;
 use crate::world::paths;
 
+const FORMATS: [&str; 2] = [".json", ".toml"];
+
 /// What one file says about the hook.
 #[derive(Default)]
 struct Settings {
@@ -23,12 +25,12 @@ struct Settings {
 pub fn disables_hook(question: &Question) -> Option<Loss> {
     let (file, change) = match change::written_path(question.step) {
         Some(path) if is_settings(question, &path) => (path.clone(), change::of_write(question, &path)),
-        Some(_) => return None,
-        None => {
+        None if change::may_remove(question, &FORMATS) => {
             let holds_hook = |file: &&String| Settings::read(file, &change::text_on_disk(file)).registers();
             let file = change::removed(question, &Guarded::of(question).settings).find(holds_hook)?.clone();
             (file, Change::Becomes(vec!["".into()]))
         }
+        _ => return None,
     };
     let old_text = change::text_on_disk(&file);
     let old = Settings::read(&file, &old_text);
@@ -45,7 +47,7 @@ pub fn disables_hook(question: &Question) -> Option<Loss> {
 
 fn is_settings(question: &Question, path: &str) -> bool {
     let name = paths::file_name(path);
-    if !name.ends_with(".json") && !name.ends_with(".toml") {
+    if !FORMATS.iter().any(|format| name.ends_with(format)) {
         return false;
     }
     is_listed("system-settings", path)

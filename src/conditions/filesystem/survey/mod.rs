@@ -97,7 +97,7 @@ impl<'a> Survey<'a> {
             let choice = listing.choose(&entry, root, printed);
             let is_folder = entry.kind == Kind::Folder;
             let is_taken = choice.may_take && (takes_trees || !is_folder);
-            let is_safe = (is_taken || is_folder) && self.is_safe(&entry.path);
+            let is_safe = is_folder && self.is_safe(&entry.path);
             if is_taken && !is_safe {
                 self.entry(&entry.path, entry.kind)?;
             }
@@ -112,7 +112,7 @@ impl<'a> Survey<'a> {
     fn entry(&mut self, path: &str, kind: Kind) -> Look {
         let is_folder = kind == Kind::Folder;
         if let Some((root, inside)) = names::split_at_git(path) {
-            return if names::is_history(inside) { self.history(root) } else { Ok(()) };
+            return if names::is_history(inside) && !self.is_safe(path) { self.history(root) } else { Ok(()) };
         }
         if kind == Kind::Other || names::ends_in(if is_folder { "tool-folders" } else { "tool-files" }, path) {
             return Ok(());
