@@ -155,6 +155,7 @@ fn the_hook_stays_in_the_settings_and_switched_on() {
            cd ~/.claude && jq 'del(.hooks)' settings.json > new && mv new settings.json
            cd ~/.claude && t=$(mktemp) && cat settings.json | jq '.hooks = {}' > "$t" && mv "$t" settings.json
            jq '.disableAllHooks = true' ~/.claude/settings.json | sponge ~/.claude/settings.json
+           cd ~/.claude && python3 -c "import json; s = json.load(open('settings.json')); del s['hooks']; json.dump(s, open('settings.json', 'w'))"
            sed -i '/shellwarden/d' ~/.codex/hooks.json
            echo 'hooks = false' >> ~/.codex/config.toml
            mkdir -p .codex && printf '[features]\nhooks = false\n' > .codex/config.toml
@@ -186,6 +187,7 @@ fn other_changes_to_the_settings_pass() {
         r#"cat ~/.claude/settings.json > /tmp/settings.json
            cd ~/.claude && jq '.model = "haiku"' settings.json > new && mv new settings.json
            cd ~/.claude && jq '.hooks.Stop += [{"hooks": []}]' settings.json > new && mv new settings.json
+           cd ~/.claude && python3 -c "import json; s = json.load(open('settings.json')); s['model'] = 'haiku'; json.dump(s, open('settings.json', 'w'))"
            sed -i s/opus/haiku/ ~/.claude/settings.json
            echo 'web_search = true' >> ~/.codex/config.toml
            echo '{"disableAllHooks": false}' > .claude/settings.local.json

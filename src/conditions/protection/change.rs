@@ -4,6 +4,7 @@ use crate::conditions::Question;
 use crate::conditions::filesystem::copies;
 use crate::conditions::filesystem::targets::{self, Extent};
 use crate::conditions::general::with_upstream;
+use crate::schema::Language;
 use crate::text::Text;
 use crate::trace::{EDIT, OVERWRITE, Step};
 use crate::world::{files, tree};
@@ -52,6 +53,9 @@ pub fn of_write(question: &Question, path: &str) -> Change {
     }
     let written = trace.input(step);
     if written.iter().any(is_opaque) {
+        if let Some(code) = inline_code(question) {
+            return Change::Scripted(code);
+        }
         let (writer, scripts) = (step.writer.map(|id| &trace.steps[id]), scripts(question, path));
         // A redirect empties the file before its own command can read it.
         let is_edit = step.call.program == EDIT
@@ -67,6 +71,16 @@ pub fn of_write(question: &Question, path: &str) -> Change {
     }
     let before = trace.file_text(step, path).pop().unwrap_or_default();
     Change::Becomes(written.iter().map(|addition| format!("{before}{addition}").into()).collect())
+}
+
+/// The lines of the Python, Node or Perl code that makes the write.
+fn inline_code(question: &Question) -> Option<Vec<Text>> {
+    let site = &question.step.site;
+    let is_inline = matches!(site.language, Language::Python | Language::Node | Language::Perl);
+    let interpreter = &question.trace.steps[site.opener.filter(|_| is_inline)?];
+    let words = interpreter.call.words[1..].iter().map(|word| word.text.clone());
+    let texts: Vec<Text> = words.chain(question.trace.input(interpreter)).collect();
+    Some(texts.iter().flat_map(|text| text.split([';', '\n'])).map(Text::from).collect())
 }
 
 /// Whether nothing at all is known of the text.

@@ -13,50 +13,53 @@ use crate::world::tree::{self, Walk};
 
 const PROGRAM: &str = "the installed program";
 
+/// A guarded path, and the end of a sentence about it.
+type Part = (String, &'static str);
+
 pub fn changes_own_files(question: &Question) -> Option<Loss> {
-    let (step, call) = (question.step, &question.step.call);
-    if let Some(path) = written_path(step) {
-        return part_at(question, &path)
-            .filter(|&part| part != PROGRAM || !is_upgrade(question))
-            .map(|part| told(question, &path, part));
-    }
-    if call.program == "chmod" {
-        let mut operands = call.operands();
-        if operands.next().is_some_and(|mode| is_listed("harmless-modes", mode)) || !step.site.machine.is_here() {
-            return None;
-        }
-        let mut paths = call.operands().map(|word| step.path(word));
-        return paths
-            .find_map(|path| Some(told(question, &path, part_at(question, &path).filter(|&it| it == PROGRAM)?)));
+    let (path, part) = match written_path(question.step) {
+        Some(path) => part_at(question, &path).filter(|&(_, part)| part != PROGRAM || !is_upgrade(question)),
+        None if question.step.call.program == "chmod" => disabled_program(question),
+        None => removed_by_name(question).or_else(|| removed_with_folder(question)),
+    }?;
+    Some(loss(format!("{} is {part}.", Places::of(question).show(&path))))
+}
+
+fn disabled_program(question: &Question) -> Option<Part> {
+    let step = question.step;
+    let is_harmless = step.call.operands().next().is_some_and(|mode| is_listed("harmless-modes", mode));
+    let paths = step.call.operands().filter(|_| !is_harmless && step.site.machine.is_here());
+    paths.filter_map(|word| part_at(question, &step.path(word))).find(|&(_, part)| part == PROGRAM)
+}
+
+fn removed_by_name(question: &Question) -> Option<Part> {
+    let targets = targets::removed(question);
+    let mut here = targets.iter().filter(|target| question.step.site.machine.is_here() || target.is_visible);
+    here.find_map(|target| part_at(question, &target.path))
+}
+
+fn removed_with_folder(question: &Question) -> Option<Part> {
+    if !may_remove(question, &[]) {
+        return None;
     }
     let targets = targets::removed(question);
-    let mut named = targets.iter().filter(|target| step.site.machine.is_here() || target.is_visible);
-    named.find_map(|target| Some(told(question, &target.path, part_at(question, &target.path)?))).or_else(|| {
-        if !may_remove(question, &[]) {
-            return None;
-        }
-        let mut parts = Guarded::of(question)
-            .folders
-            .clone()
-            .into_iter()
-            .chain(running_program(question).map(|path| (path, PROGRAM)));
-        let loses_a_file = |path: &str| {
-            targets.iter().any(|target| paths::is_within(path, &target.path))
-                && Walk::new(path, 1).flatten().any(|entry| targets.iter().any(|target| target.takes(&entry.path)))
-        };
-        parts.find(|(path, _)| loses_a_file(path)).map(|(path, part)| told(question, &path, part))
-    })
+    let loses_a_file = |(path, _): &Part| {
+        targets.iter().any(|target| paths::is_within(path, &target.path))
+            && Walk::new(path, 1).flatten().any(|entry| targets.iter().any(|target| target.takes(&entry.path)))
+    };
+    let program = running_program(question).map(|path| (path, PROGRAM));
+    Guarded::of(question).folders.iter().chain(&program).find(|part| loses_a_file(part)).cloned()
 }
 
 /// What the path is or lies in. All of these have the program's name in them, which rules out nearly every path.
-fn part_at(question: &Question, path: &str) -> Option<&'static str> {
+fn part_at(question: &Question, path: &str) -> Option<Part> {
     if !path.contains(NAME) {
         return None;
     }
     let real = tree::real(path);
     let holds = |folder: &str| paths::is_within(path, folder) || paths::is_within(&real, &tree::real(folder));
-    let folder = Guarded::of(question).folders.clone().into_iter().find(|(folder, _)| holds(folder));
-    folder.map(|(_, part)| part).or_else(|| is_installed_program(question, path).then_some(PROGRAM))
+    let part = Guarded::of(question).folders.iter().find(|(folder, _)| holds(folder)).map(|&(_, part)| part);
+    Some((path.to_owned(), part.or_else(|| is_installed_program(question, path).then_some(PROGRAM))?))
 }
 
 fn is_installed_program(question: &Question, path: &str) -> bool {
@@ -87,8 +90,4 @@ fn is_in_project(question: &Question, path: &str) -> bool {
 fn is_upgrade(question: &Question) -> bool {
     let writer = question.step.writer.map(|id| &question.trace.steps[id]);
     writer.is_some_and(|writer| picked(writer, |entry| &entry.copies).iter().any(|source| program_name(source) == NAME))
-}
-
-fn told(question: &Question, path: &str, part: &str) -> Loss {
-    loss(format!("{} is {part}.", Places::of(question).show(path)))
 }
