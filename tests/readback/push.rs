@@ -73,6 +73,7 @@ fn each_form_is_ok_when_accepted_and_a_mismatch_when_refused() {
         ("git tag -am One v1", "git push origin tag v1", "tag v1"),
         ("git tag -am One v1", "git push --tags", "tag v1"),
         ("", "git push --all", "merged"),
+        ("git remote remove origin", "git push --mirror ../.origin.git", "merged"),
         ("git push -q origin merged", "git push origin --delete merged", "merged"),
         ("git tag v1; git push -q origin v1; git tag -d v1", "git push origin :v1", "v1"),
         ("git switch -qc new", "git push -u origin HEAD", "new"),
