@@ -82,7 +82,7 @@ pub fn trees(question: &Question, step: &Step, words: &[Arg]) -> impl Iterator<I
     targets::trees(question, step, words).into_iter().filter(is_certain).map(|target| target.path)
 }
 
-fn sources_and_destinations(trace: &Trace, step: &Step) -> (Vec<Arg>, Vec<Arg>) {
+pub fn sources_and_destinations(trace: &Trace, step: &Step) -> (Vec<Arg>, Vec<Arg>) {
     if names::is_command("archivers", &step.call) {
         let is_archive = |word: &Arg| names::is_listed("archives", word);
         let (archives, sources) = step.call.pick("$@ $-f $-Path $-DestinationPath").into_iter().partition(is_archive);

@@ -33,7 +33,7 @@ struct Discard {
     spots: &'static [Spot],
     /// The commit whose files are written, even over untracked ones.
     source: Option<Arg>,
-    /// Files that the source lacks stay as they are.
+    /// New files that the source lacks stay as they are.
     overlays: bool,
 }
 
@@ -126,12 +126,12 @@ impl Discard {
             None => None,
         };
         if let Some(source) = source.as_ref().filter(|_| self.overlays) {
-            let found =
-                repository.objects(&pieces.iter().map(|it| format!("{source}:{}", it.path)).collect::<Vec<_>>())?;
-            let is_written = |(piece, found): &(Piece, Option<String>)| {
-                found.is_some() || piece.path.contains('\n') || piece.path.ends_with('/')
-            };
-            pieces = pieces.into_iter().zip(found).filter(is_written).map(|(piece, _)| piece).collect();
+            let may_be_absent =
+                |piece: &Piece| piece.is_new && !piece.path.ends_with('/') && !piece.path.contains('\n');
+            let (new, known): (Vec<_>, _) = pieces.into_iter().partition(may_be_absent);
+            let found = repository.objects(&Vec::from_iter(new.iter().map(|it| format!("{source}:{}", it.path))))?;
+            pieces = known;
+            pieces.extend(new.into_iter().zip(found).filter_map(|(piece, found)| found.and(Some(piece))));
         }
         let obstacles = self.obstacles(source.as_deref(), &work, repository)?;
         let in_the_way = Pathspec::literal(&obstacles);

@@ -5,6 +5,7 @@ use super::pathspec::Pathspec;
 use super::scene::Scene;
 use super::target::Target;
 use super::words::{RevisionAndPaths, stash_depth};
+use crate::conditions::filesystem::copies::sources_and_destinations;
 use crate::programs::Invocation;
 use crate::text::Arg;
 use crate::trace::{OVERWRITE, Step, StepId, Trace};
@@ -94,11 +95,11 @@ impl<'a> Scene<'a> {
         Some(FileEffect::Copy { paths, part, to: self.target.relative(file) })
     }
 
-    /// `cp`, `mv` and their like.
+    /// `cp`, `mv`, `tar` and their like.
     fn copies(&self, step: &Step) -> Vec<FileEffect> {
-        let call = &step.call;
-        let Some(entry) = call.entries().rfind(|entry| !entry.copies.is_empty()) else { return Vec::new() };
-        let Some(destination) = call.pick(&entry.writes).pop().map(|word| step.path(&word)) else { return Vec::new() };
+        let (sources, mut destinations) = sources_and_destinations(self.question.trace, step);
+        let destination = destinations.pop().map(|word| step.path(&word));
+        let Some(destination) = destination.filter(|path| !path.starts_with("/dev/")) else { return Vec::new() };
         let is_folder = files::on_disk(&destination).is_some_and(|path| path.is_dir());
         let expand = |word: &Arg| step.glob_matches(word).map_or_else(|| vec![step.path(word)], Iterator::collect);
         let copy = |source: String| {
@@ -106,7 +107,7 @@ impl<'a> Scene<'a> {
             let paths = Pathspec::literal([self.target.relative(&source)?]);
             Some(FileEffect::Copy { paths, part: Part::UpTo(Listing::Ignored), to: self.target.relative(&to) })
         };
-        call.pick(&entry.copies).iter().flat_map(expand).filter_map(copy).collect()
+        sources.iter().flat_map(expand).filter_map(copy).collect()
     }
 }
 

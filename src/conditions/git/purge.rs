@@ -6,6 +6,7 @@ use super::advice::short;
 use super::earlier::steps_matching;
 use super::scene::Scene;
 use crate::conditions::Loss;
+use crate::conditions::filesystem::copies::sources_and_destinations;
 use crate::trace::Step;
 use crate::world::git::{STASH, Seen};
 
@@ -27,7 +28,7 @@ pub fn expires_work(scene: &Scene) -> Seen<Option<Loss>> {
     let tips: Vec<&str> = doomed.iter().map(String::as_str).collect();
     let unique = repository.commits_only_in(&tips, &refs.tips())?;
     let is_copied = |earlier: &Step| {
-        let sources = earlier.call.entries().flat_map(|entry| earlier.call.pick(&entry.copies));
+        let sources = sources_and_destinations(trace, earlier).0.into_iter();
         let holds_all =
             |path: String| dunce::canonicalize(path).is_ok_and(|it| Path::new(&repository.common_dir).starts_with(it));
         sources.map(|word| earlier.path(&word)).any(holds_all)

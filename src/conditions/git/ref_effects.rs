@@ -34,6 +34,8 @@ pub enum RefEffect {
     Commit,
     /// The current branch takes in a revision and all before it.
     Merge(Text),
+    /// It takes in a copy of one commit.
+    Pick(Text),
     Push(Request),
 }
 
@@ -70,7 +72,10 @@ pub fn ref_effects(step: &Step, target: &Target, trace: &Trace) -> Vec<RefEffect
             vec![RefEffect::Switch(branch.clone()), Merge(base.clone())]
         }
         ("rebase", [_, branch]) => vec![RefEffect::Switch(branch.clone())],
-        ("cherry-pick", [range]) => range.split_once("..").map(|(_, tip)| Merge(tip.into())).into_iter().collect(),
+        ("cherry-pick", picks) => picks.iter().map(picked).collect(),
+        ("bundle", [action, file, revisions @ ..]) if action == "create" => {
+            revisions.iter().map(|to| Set { name: format!("{file}:{to}"), to: to.clone() }).collect()
+        }
         ("pull", [remote, branch]) if remote == "." => vec![Merge(branch.clone())],
         ("pull", [remote, branch]) => vec![Merge(format!("{remote}/{branch}").into())],
         ("pull", _) => vec![Merge("@{upstream}".into())],
@@ -90,6 +95,10 @@ fn switch(call: &Invocation, revision: Option<&Text>) -> Vec<RefEffect> {
         (None, Some(revision)) if !matches!(&**revision, HEAD | "@") => vec![RefEffect::Switch(revision.clone())],
         (None, _) => Vec::new(),
     }
+}
+
+fn picked(word: &Text) -> RefEffect {
+    word.split_once("..").map_or_else(|| RefEffect::Pick(word.clone()), |(_, tip)| RefEffect::Merge(tip.into()))
 }
 
 fn or_head(revision: Option<&Text>) -> Text {

@@ -105,6 +105,7 @@ impl<'a> Refs<'a> {
             RefEffect::Detach(revision) => self.detach(self.resolve(revision)?, is_certain),
             RefEffect::Commit => self.add(HEAD, vec![Holding::present(Held::CommitOf(step.id))], is_certain),
             RefEffect::Merge(revision) => self.add(HEAD, self.resolve(revision)?, is_certain),
+            RefEffect::Pick(revision) => self.pick(revision, is_certain)?,
             RefEffect::Push(request) => self.push(request, is_certain)?,
         }
         Ok(())
@@ -254,6 +255,18 @@ impl<'a> Refs<'a> {
         }
         heads.extend(self.heads.iter().filter(|_| !is_certain).cloned());
         self.previous_heads = std::mem::replace(&mut self.heads, heads);
+    }
+
+    /// A copy of a commit is as good as a merge if the branch has all that came before it.
+    fn pick(&mut self, revision: &str, is_certain: bool) -> Seen<()> {
+        let (picked, head) = (self.resolve(revision)?, self.resolve(HEAD)?);
+        let tips: Vec<_> = picked.iter().filter_map(|holding| holding.held.id()).collect();
+        let had: Vec<_> =
+            head.iter().filter(|it| it.is_certain).filter_map(|it| it.held.id().map(str::to_owned)).collect();
+        if is_certain && self.repository.commits_only_in(&tips, &had)?.len() == 1 {
+            self.add(HEAD, picked, true);
+        }
+        Ok(())
     }
 
     fn push(&mut self, request: &Request, is_certain: bool) -> Seen<()> {
