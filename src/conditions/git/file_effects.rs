@@ -4,7 +4,7 @@ use super::earlier::Earlier;
 use super::pathspec::Pathspec;
 use super::scene::Scene;
 use super::target::Target;
-use super::words::{RevisionAndPaths, stash_depth};
+use super::words::{RevisionAndPaths, depth_named, stash_depth};
 use crate::conditions::filesystem::copies::sources_and_destinations;
 use crate::programs::Invocation;
 use crate::text::Arg;
@@ -27,6 +27,8 @@ pub enum FileEffect {
     /// The stash at this depth, or else at any, is applied.
     Apply(Option<usize>),
     Drop(Option<usize>),
+    /// The stash at this depth gets a ref of its own.
+    KeepStash(usize),
     /// A copy is kept: at an untracked path of this work tree, or else out of its reach.
     Copy {
         paths: Pathspec,
@@ -120,6 +122,9 @@ fn of_git(step: &Step, target: &Target, trace: &Trace) -> Vec<FileEffect> {
     match call.subcommands().next().map_or("", |name| name) {
         "update-ref" | "branch" | "tag" | "stash" if operands.iter().any(is_snapshot) => {
             vec![Copy { paths: Pathspec::everything(), part: Part::UpTo(Listing::Tracked), to: None }]
+        }
+        "update-ref" | "branch" | "tag" => {
+            operands.get(1).and_then(|to| depth_named(to)).map(FileEffect::KeepStash).into_iter().collect()
         }
         // These succeed only if there is nothing to keep.
         "diff" | "diff-index" | "diff-files" if call.holds("--quiet|--exit-code") => {

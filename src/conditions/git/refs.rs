@@ -8,7 +8,7 @@ use super::holding::{Held, Holding};
 use super::push::{Request, tracking_ref};
 use super::ref_effects::{HEAD, RefEffect, ref_effects};
 use super::scene::Scene;
-use super::words::{Names, is_current_branch};
+use super::words::{Names, depth_named, is_current_branch};
 use crate::text::is_known;
 use crate::trace::{Step, Trace};
 use crate::world::git::{BRANCHES, Config, REMOTES, Repository, STASH, Seen};
@@ -127,7 +127,8 @@ impl<'a> Refs<'a> {
             let present = names.iter().filter_map(|name| self.holdings.get(name)).flatten().filter(|it| !it.is_past);
             return Ok(present.map(|holding| holding.clone().certain_if(names.len() == 1)).collect());
         }
-        if !is_known(revision) || is_only_a_name(revision) {
+        // Earlier steps shift the stack of stashes, which `work` follows.
+        if !is_known(revision) || is_only_a_name(revision) || depth_named(revision).is_some() {
             return Ok(Vec::new());
         }
         // `HEAD~1` and `@{upstream}` start from the branch that is checked out by then.
@@ -309,5 +310,5 @@ impl<'a> Refs<'a> {
 /// Whether a revision means nothing unless a ref has that name, as opposed to `a1b2c3d`, `main~2` or `FETCH_HEAD`.
 fn is_only_a_name(revision: &str) -> bool {
     let may_be_id = revision.len() >= 4 && revision.chars().all(|digit| digit.is_ascii_hexdigit());
-    !may_be_id && !revision.contains(['~', '^', '@', ':']) && !revision.ends_with(HEAD) && !revision.ends_with("stash")
+    !may_be_id && !revision.contains(['~', '^', '@', ':']) && !revision.ends_with(HEAD)
 }

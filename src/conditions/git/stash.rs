@@ -27,10 +27,8 @@ pub fn drops_work(scene: &Scene) -> Seen<Option<Loss>> {
     }
     if let Some(lost) = scene.first_lost(&just_stashed, &work, &|_| true)? {
         let what = format!("The stash is the one that this command makes, and {}", scene.describe(&lost)?);
-        return Ok(Some(Loss {
-            what: Some(what),
-            instead: Some("Leave the stash where it is: stash, and do not drop.".into()),
-        }));
+        let own_depth = if let Some(Shelf::Stash { depth, .. }) = lost.shelf { depth } else { 0 };
+        return Ok(Some(scene.loss(what, &[scene.keeping_ref(&format!("stash@{{{own_depth}}}"))?])));
     }
     let mut losses = Vec::new();
     for id in stashes {

@@ -136,7 +136,12 @@ impl Names {
 /// The place in the stack that a `git stash` command names; `None` if it may be any.
 pub fn stash_depth(call: &Invocation) -> Option<usize> {
     let Some(word) = call.operands().nth(usize::from(call.matches("git stash branch"))) else { return Some(0) };
-    let word = word.trim_start_matches("refs/");
-    let number = word.strip_prefix("stash@{").and_then(|rest| rest.strip_suffix('}')).unwrap_or(word);
+    word.parse().ok().or_else(|| depth_named(word))
+}
+
+/// The place in the stack of a revision such as `stash@{1}`.
+pub fn depth_named(revision: &str) -> Option<usize> {
+    let rest = revision.trim_start_matches("refs/").strip_prefix("stash")?;
+    let number = if rest.is_empty() { "0" } else { rest.strip_prefix("@{")?.strip_suffix('}')? };
     number.parse().ok()
 }

@@ -250,6 +250,7 @@ impl Piece {
             (Some(Shelf::Stash { depth, .. }), FileEffect::Apply(which) | FileEffect::Drop(which)) => {
                 return which.map_or(Cover::Perhaps, |which| all_if(which == depth));
             }
+            (Some(Shelf::Stash { depth, .. }), FileEffect::KeepStash(kept)) => return all_if(*kept == depth),
             (Some(Shelf::Stash { is_applied, .. }), FileEffect::Overwrite) => return all_if(is_applied),
             (None, FileEffect::Unignore) => return all_if(self.spot == Spot::Ignored),
             (None, FileEffect::Stage(paths, listing)) => (paths, Part::UpTo(*listing)),
