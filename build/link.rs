@@ -8,6 +8,9 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
+/// Written by `scripts/list-hot-code`.
+const HOT_CODE: &str = include_str!("hot-code.txt");
+
 pub fn statically(out: &Path) -> Result<(), Box<dyn Error>> {
     let target = env::var("TARGET")?;
     let wanted = target.ends_with("-linux-gnu") && target == env::var("HOST")? && env::var("PROFILE")? == "release";
@@ -28,6 +31,18 @@ pub fn statically(out: &Path) -> Result<(), Box<dyn Error>> {
     for argument in [&format!("-L{}", scripts.display()), "-static", "-no-pie"] {
         println!("cargo::rustc-link-arg-bins={argument}");
     }
+    gather_hot_code(out)
+}
+
+/// A call spends most of its time in page faults, so the code that it runs is laid side by side.
+fn gather_hot_code(out: &Path) -> Result<(), Box<dyn Error>> {
+    // Not every linker reads such a script, so it is left out where the person may have chosen one.
+    if env::var("RUSTC_LINKER").is_ok() || !env::var("CARGO_ENCODED_RUSTFLAGS")?.is_empty() {
+        return Ok(());
+    }
+    let script = out.join("hot-code.ld");
+    fs::write(&script, format!("SECTIONS {{ .text.hot : {{\n{HOT_CODE}}} }} INSERT BEFORE .text;"))?;
+    println!("cargo::rustc-link-arg-bins=-Wl,-T,{}", script.display());
     Ok(())
 }
 
