@@ -40,8 +40,16 @@ fn gather_hot_code(out: &Path) -> Result<(), Box<dyn Error>> {
     if env::var("RUSTC_LINKER").is_ok() || !env::var("CARGO_ENCODED_RUSTFLAGS")?.is_empty() {
         return Ok(());
     }
+    let exact = HOT_CODE.lines().map(|name| match name.strip_prefix("libc.a:") {
+        Some(file) => format!("*libc.a:{file}(.text .text.*)\n"),
+        None => format!("*(.text.{name} .text.unlikely.{name})\n"),
+    });
+    // Another compiler gives the same functions other hashes.
+    let own = HOT_CODE.lines().filter(|name| name.contains("shellwarden"));
+    let similar = own.filter_map(|name| Some(format!("*(.text.{}17h*)\n", name.rsplit_once("17h")?.0)));
+    let sections: String = exact.chain(similar).collect();
     let script = out.join("hot-code.ld");
-    fs::write(&script, format!("SECTIONS {{ .text.hot : {{\n{HOT_CODE}}} }} INSERT BEFORE .text;"))?;
+    fs::write(&script, format!("SECTIONS {{ .text.hot : {{\n*crt1.o(.text)\n{sections}}} }} INSERT BEFORE .text;"))?;
     println!("cargo::rustc-link-arg-bins=-Wl,-T,{}", script.display());
     Ok(())
 }

@@ -135,6 +135,7 @@ pub enum Language {
     Python,
     Node,
     Perl,
+    Applescript,
 }
 
 impl Language {

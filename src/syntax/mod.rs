@@ -1,5 +1,6 @@
 //! Text to one [`Script`]. Nothing outside this module knows a parser.
 
+pub mod applescript;
 pub mod bash;
 pub mod cmd;
 mod cursor;
@@ -26,6 +27,7 @@ pub fn parse(text: &str, language: Language, context: &Context) -> Result<Script
         Language::Powershell => powershell::parse(text).map(|reading| reading.script),
         Language::Cmd => cmd::parse(text),
         Language::Python | Language::Node | Language::Perl => inline::parse(text, language),
+        Language::Applescript => Ok(applescript::parse(text)),
     }
 }
 

@@ -76,7 +76,7 @@ pub fn of_write(question: &Question, path: &str) -> Change {
 /// The lines of the Python, Node or Perl code that makes the write.
 fn inline_code(question: &Question) -> Option<Vec<Text>> {
     let site = &question.step.site;
-    let is_inline = matches!(site.language, Language::Python | Language::Node | Language::Perl);
+    let is_inline = !site.language.is_shell();
     let interpreter = &question.trace.steps[site.opener.filter(|_| is_inline)?];
     let words = interpreter.call.words[1..].iter().map(|word| word.text.clone());
     let texts: Vec<Text> = words.chain(question.trace.input(interpreter)).collect();

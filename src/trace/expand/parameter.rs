@@ -12,6 +12,10 @@ use crate::trace::scope::{ARGUMENTS, is_name};
 use crate::trace::variables::{List, Value};
 use crate::trace::walker::Walk;
 
+type Change = Box<dyn Fn(Value) -> Value>;
+/// `None` is a result that is not known.
+type TextChange = Box<dyn Fn(&Text) -> Option<String>>;
+
 /// Which part of a variable a parameter takes.
 enum Selection {
     Scalar,
@@ -201,14 +205,9 @@ impl Expansion<'_, '_> {
     }
 
     /// Expands an operation's own words, and returns what it does to a value.
-    fn operation(
-        &mut self,
-        operation: &Operation,
-        is_list: bool,
-        positional: bool,
-    ) -> Walk<Box<dyn Fn(Value) -> Value>> {
+    fn operation(&mut self, operation: &Operation, is_list: bool, positional: bool) -> Walk<Change> {
         let mut one = |word: &Word| self.walker.descend(|walker| walker.expand_one(word, self.frame, self.state));
-        let each = |change: Box<dyn Fn(&Text) -> Option<String>>| -> Box<dyn Fn(Value) -> Value> {
+        let each = |change: TextChange| -> Change {
             Box::new(move |value| value.map(|text| change(text).map_or_else(Text::unknown, Text::from)))
         };
         Ok(match *operation {
