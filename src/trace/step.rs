@@ -98,7 +98,7 @@ impl Site {
     }
 
     /// The path, ready to be joined to `folder`. To Windows' own shells, `\x` lies on the folder's drive.
-    pub(super) fn seen_from(&self, folder: &str, path: &str) -> String {
+    pub fn seen_from(&self, folder: &str, path: &str) -> String {
         let path = self.slashed(path);
         let is_rooted = self.language.uses_backslashes() && path.starts_with('/') && !path.starts_with("//");
         if is_rooted && paths::has_drive(folder) { format!("{}{path}", &folder[..2]) } else { path.into() }
