@@ -157,7 +157,7 @@ impl Finder<'_> {
     }
 
     fn reading(&mut self, step: &Step, folder: &str, text: &str, is_glob: bool, extent: &Extent) {
-        let text = step.site.slashed(text);
+        let text = step.site.seen_from(folder, text);
         let text = text.strip_prefix("//?/").unwrap_or(&text);
         if text.is_empty() || folder.is_empty() && !paths::is_absolute(text) {
             return;
