@@ -4,7 +4,6 @@ use crate::conditions::Question;
 use crate::conditions::filesystem::copies;
 use crate::conditions::filesystem::targets::{self, Extent};
 use crate::conditions::general::with_upstream;
-use crate::schema::Language;
 use crate::text::Text;
 use crate::trace::{EDIT, OVERWRITE, Step};
 use crate::world::{files, tree};

@@ -66,7 +66,7 @@ impl Reader<'_> {
         if rest[end..].starts_with('.') && !rest[end..].starts_with("..") {
             end = digits(end + 1, 10);
         }
-        if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = rest[end..].as_bytes() {
+        if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = rest.as_bytes()[end..] {
             end = digits(end + 2, 10);
         }
         NUMBER_SUFFIXES.iter().find_map(|suffix| {
