@@ -9,10 +9,12 @@ use super::state::{Outcome, State};
 use super::walker::{Walk, Walker};
 use crate::text::Text;
 
-/// Repeated nodes that any command may walk, about 3 ms of work.
+/// Repeated nodes that any command may walk. Each takes up to 5 microseconds.
 const BASE_NODES: isize = 3000;
+/// How many of them a script file may take. Long scripts are full of loops and branches on what is not known.
+const FILE_NODES: isize = 400;
 /// Longer text earns one more for so many bytes.
-const BYTES_PER_NODE: usize = 8;
+const BYTES_PER_NODE: usize = 32;
 /// A function this small is walked even without budget, so that `run reboot` is seen whatever came before.
 const SMALL_CALL_NODES: usize = 24;
 /// How often a function or file may be inside itself.
@@ -23,6 +25,7 @@ pub struct Budget {
     /// How many repeats the walk is inside.
     repeats: usize,
     walked: usize,
+    in_file: bool,
     visits: HashMap<Visited, Visits>,
 }
 
@@ -44,7 +47,7 @@ struct Visits {
 
 impl Budget {
     pub fn new() -> Self {
-        Self { nodes: BASE_NODES, repeats: 0, walked: 0, visits: HashMap::new() }
+        Self { nodes: BASE_NODES, repeats: 0, walked: 0, in_file: false, visits: HashMap::new() }
     }
 
     pub fn allows_repeat(&self) -> bool {
@@ -72,6 +75,18 @@ impl Budget {
 }
 
 impl Walker<'_> {
+    /// Walks a script file's text on the budget of a file.
+    pub(super) fn as_file(&mut self, text: &str, walk: impl FnOnce(&mut Self) -> Walk) -> Walk {
+        let set_aside = if self.budget.in_file { 0 } else { (self.budget.nodes - FILE_NODES).max(0) };
+        let was_in_file = std::mem::replace(&mut self.budget.in_file, true);
+        self.budget.nodes -= set_aside;
+        self.budget.earn(text);
+        let outcome = walk(self);
+        self.budget.nodes += set_aside;
+        self.budget.in_file = was_in_file;
+        outcome
+    }
+
     /// Walks something, as a repeat if it is one.
     pub(super) fn repeat<T>(&mut self, is_repeat: bool, walk: impl FnOnce(&mut Self) -> T) -> T {
         self.budget.repeats += usize::from(is_repeat);

@@ -58,9 +58,11 @@ impl Walker<'_> {
         outcome: &mut Outcome,
     ) -> Walk<()> {
         let mut before = before.clone();
-        for folder in before.folders.clone().iter() {
+        for (index, folder) in before.folders.clone().iter().enumerate() {
             before.folders = Choices::one(folder.clone());
-            for target in targets.iter().filter(|target| !is_stream(target, frame)) {
+            let is_new = |target: &Arg| index == 0 || paths::is_relative(&frame.site.slashed(target));
+            for target in targets.iter().filter(|target| is_new(target) && !is_stream(target, frame)) {
+                self.repeat(index > 0, |_| ());
                 let (frame, target) = on_its_machine(target, writer.is_some_and(|id| self.reaches_hosts(id)), frame);
                 let step = self.record(self.programs.read(vec![how.into(), target.clone()]), &frame, &before)?;
                 step.writer = writer;

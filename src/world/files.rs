@@ -42,13 +42,21 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 
 /// The paths that an absolute glob matches, as a shell finds them: sorted, and hidden only if it says so.
 pub fn matching(pattern: &str) -> impl Iterator<Item = String> + use<> {
-    // With the option for leading dots, the library's walk skips hidden files even for `.*`.
+    // The library's walk looks at every entry of a folder, and with this option skips hidden ones even for `.*`.
+    // So it only finds the folders, and the names in them are matched here.
     let options = glob::MatchOptions { require_literal_leading_dot: false, ..AS_A_SHELL };
-    let last = glob::Pattern::new(paths::file_name(pattern)).ok();
-    let found = on_disk(pattern).and_then(|_| glob::glob_with(pattern, options).ok()).into_iter().flatten();
-    found.flatten().map(|path| paths::from_native(&path)).filter(move |path| {
-        let name = paths::file_name(path);
-        !matches!(name, "." | "..") && last.as_ref().is_some_and(|last| last.matches_with(name, AS_A_SHELL))
+    let (folders, last) = pattern.trim_end_matches('/').rsplit_once('/').unwrap_or_default();
+    let (last, only_folders) = (glob::Pattern::new(last).ok(), pattern.ends_with('/'));
+    let folders = on_disk(pattern).and_then(|_| glob::glob_with(&format!("{folders}/"), options).ok());
+    folders.into_iter().flatten().flatten().flat_map(move |folder| {
+        let fits = |entry: &fs::DirEntry| {
+            last.as_ref().is_some_and(|last| last.matches_with(&entry.file_name().to_string_lossy(), AS_A_SHELL))
+        };
+        let paths = fs::read_dir(folder).into_iter().flatten().flatten().filter(fits).map(|entry| entry.path());
+        let mut found: Vec<_> =
+            paths.filter(|path| !only_folders || path.is_dir()).map(|path| paths::from_native(&path)).collect();
+        found.sort_unstable();
+        found
     })
 }
 

@@ -16,22 +16,30 @@ pub fn is_absolute(path: &str) -> bool {
     path.starts_with('/') || has_drive(path)
 }
 
+/// A path with an unknown start is neither relative nor absolute.
+pub fn is_relative(path: &str) -> bool {
+    !is_absolute(path) && !path.starts_with(|first| crate::text::Hole::of(first).is_some())
+}
+
 /// Where `path` leads from `folder`, as written: `..` and a last `/` stay, since links give them meaning.
 pub fn join(folder: &str, path: &str) -> String {
     let path = with_drive(path);
     if has_drive(&path) {
         format!("{}:/{}", path[..1].to_ascii_uppercase(), path.get(3..).unwrap_or_default().replace('\\', "/"))
-    } else if path.starts_with('/') || path.starts_with(|first| crate::text::Hole::of(first).is_some()) {
-        // An unknown start may be absolute, so the path is not known to lie under the folder.
+    } else if !is_relative(&path) {
         path.into_owned()
     } else {
-        format!("{}/{path}", folder.trim_end_matches('/'))
+        [folder.trim_end_matches('/'), "/", &path].concat()
     }
 }
 
 /// [`join`], with `.`, `..` and doubled slashes worked out from the text alone.
 pub fn resolve(folder: &str, path: &str) -> String {
     let joined = join(folder, path);
+    let needs_work = |pair: &[u8]| matches!(pair, b"/." | b"//");
+    if !joined.ends_with('/') && !joined.as_bytes().windows(2).any(needs_work) {
+        return joined;
+    }
     let (root, rest) = joined.split_once('/').unwrap_or((&joined, ""));
     let mut components = Vec::new();
     for component in rest.split('/') {

@@ -3,7 +3,7 @@
 use crate::schema::Prints;
 use crate::text::Text;
 use crate::trace::choices::Choices;
-use crate::trace::overlay::Presence;
+use crate::trace::overlay::{self, Content, Presence};
 use crate::trace::state::{Outcome, State};
 use crate::trace::streams::resolved;
 use crate::trace::variables::{List, Value};
@@ -64,11 +64,22 @@ impl Walker<'_> {
         let last_character = path.char_indices().next_back().map_or("", |(at, _)| &path[at..]);
         let is_temporary =
             self.trace.producer(last_character).is_some_and(|step| step.prints() == Some(Prints::TemporaryPath));
+        // `mkdir -p a/b` makes `a` too.
+        let holds_made = || {
+            let first = state
+                .overlay
+                .inside(&overlay::key(&frame.site.machine, path))
+                .next()
+                .and_then(|key| state.overlay.get(key));
+            first.and_then(|contents| contents.only()) == Some(&Content::Folder)
+        };
         match state.overlay.presence(&frame.site.machine, path) {
             Presence::Made => true,
             Presence::Absent => false,
             Presence::AsOnDisk => {
-                is_temporary || frame.site.machine.is_here() && files::on_disk(path).is_some_and(|path| path.is_dir())
+                is_temporary
+                    || holds_made()
+                    || frame.site.machine.is_here() && files::on_disk(path).is_some_and(|path| path.is_dir())
             }
         }
     }

@@ -117,14 +117,15 @@ impl Walker<'_> {
             }
             walker.visit(Visited::File(path), frame.output.as_ref(), state, |walker, state| {
                 walker.each_way(texts, state, |walker, text, state| {
-                    walker.budget.earn(&text);
-                    if same_shell {
-                        walker.called(arguments.clone(), false, state, |walker, state| {
+                    walker.as_file(&text, |walker| {
+                        if same_shell {
+                            walker.called(arguments.clone(), false, state, |walker, state| {
+                                walker.walk_text(&text, frame, state)
+                            })
+                        } else {
                             walker.walk_text(&text, frame, state)
-                        })
-                    } else {
-                        walker.walk_text(&text, frame, state)
-                    }
+                        }
+                    })
                 })
             })
         });
