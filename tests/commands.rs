@@ -133,7 +133,7 @@ date
 echo $(date …)
 
 Blocked by";
-    assert!(code == 1 && output.starts_with(expected), "{output}");
+    assert!(code == 0 && output.starts_with(expected), "{output}");
     assert!(run(&home, &["explain", "reboot"], "").1.contains("(legacy judge)"));
 }
 
