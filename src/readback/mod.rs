@@ -3,6 +3,7 @@
 //! [`note`] runs before the call and keeps what the trace knows. [`verify`] runs after it, asks the remotes, and works
 //! out which writes the call reached.
 
+mod folders;
 mod gh;
 mod history;
 mod outcome;
@@ -14,6 +15,7 @@ use std::{panic, thread};
 
 use serde::{Deserialize, Serialize};
 
+use self::folders::Folders;
 use self::history::{History, Repositories};
 use self::outcome::{Checked, Outcome};
 use self::reach::Reach;
@@ -42,6 +44,7 @@ struct Write {
     step: StepId,
     /// The command, fit to be shown.
     shown: String,
+    folders: Folders,
     reach: Reach,
     meant: Meant,
 }
@@ -111,7 +114,7 @@ fn writes_of(step: &Step, trace: &Trace) -> Vec<Option<Write>> {
             meant
         };
         let shown = for_display(&shown(step, trace), COMMAND_CHARS);
-        Some(Write { step: step.id, shown, reach: Reach::of(step, trace)?, meant })
+        Some(Write { step: step.id, shown, reach: Reach::of(step, trace)?, folders: Folders::of(step, trace), meant })
     };
     meant.into_iter().map(write).collect()
 }
@@ -119,9 +122,11 @@ fn writes_of(step: &Step, trace: &Trace) -> Vec<Option<Write>> {
 /// One report for each write that the call reached, in their order.
 pub fn verify(note: &Note, ending: &Ending, context: &Context) -> Vec<Report> {
     let inquiry = Inquiry { note, ending, context, repositories: Default::default(), answers: Default::default() };
-    let looked_up = side_by_side(&note.writes, |write| write.check(&inquiry));
+    // A call that is still running may yet make its folder.
+    let writes: Vec<_> = note.writes.iter().filter(|it| ending.in_background || !it.folders.is_ruled_out()).collect();
+    let looked_up = side_by_side(&writes, |write| write.check(&inquiry));
     let mut reached: Vec<(&Write, Checked)> = Vec::new();
-    for (write, checked) in note.writes.iter().zip(looked_up) {
+    for (write, checked) in writes.into_iter().zip(looked_up) {
         if let Some(outcome) = write.reach.weigh(write, checked.outcome, &reached, &inquiry) {
             reached.push((write, Checked { outcome, ..checked }));
         }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::folders::twins;
 use super::outcome::{Checked, Outcome};
 use super::{Inquiry, Write, history};
 use crate::redact::for_display;
@@ -11,7 +12,7 @@ use crate::trace::{Step, StepId, Trace};
 const MOST_GATES: usize = 16;
 const GATE_CHARS: usize = 40;
 
-/// Programs that are taken to succeed. A `cd` that fails leaves no folder to look at, which is noticed there.
+/// Programs that are taken to succeed. Whether a `cd` did is told by [`super::folders`].
 const NEVER_FAIL: [&str; 20] = [
     "true",
     ":",
@@ -60,7 +61,10 @@ impl Reach {
     /// `None` for a step that can never run.
     pub fn of(step: &Step, trace: &Trace) -> Option<Self> {
         let failed = step.after_failure.map(|id| &trace.steps[id]);
-        let succeeded = || trace.succeeded_before(step).filter(|earlier| can_fail(earlier)).take(MOST_GATES);
+        // Of a command that may run in several folders, only its run in this step's folder counts.
+        let is_gate =
+            |earlier: &&Step| can_fail(earlier) && twins(earlier, trace).all(|twin| twin.folder != step.folder);
+        let succeeded = || trace.succeeded_before(step).filter(is_gate).take(MOST_GATES);
         if succeeded().any(|it| it.call.program == "false") || failed.is_some_and(|it| it.call.program == "true") {
             return None;
         }
@@ -115,10 +119,13 @@ impl Reach {
 
 impl Gate {
     fn was_open(&self, earlier: &[(&Write, Checked)], inquiry: &Inquiry) -> Option<bool> {
+        let noted = inquiry.note.writes.iter().find(|write| write.step == self.step);
         let succeeded = match earlier.iter().find(|(write, _)| write.step == self.step) {
             Some((_, checked)) => checked.outcome.succeeded()?,
+            // It may have run in another folder.
+            None if noted.is_some_and(|write| write.folders.is_ruled_out()) => return None,
             // A write that never ran has neither succeeded nor failed.
-            None if inquiry.note.writes.iter().any(|write| write.step == self.step) => return Some(false),
+            None if noted.is_some() => return Some(false),
             None if self.is_logged => history::succeeded(self.step, inquiry)?,
             None => return None,
         };

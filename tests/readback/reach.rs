@@ -16,6 +16,8 @@ fn a_push_that_never_ran_is_not_mentioned() {
         "git push -n origin main",
         "echo git push",
         "false && git push",
+        "cd missing && git push",
+        "cd missing || exit; git push",
         "true || git push",
         "failing-tests && git push",
         "set -e; failing-tests; git push",
@@ -84,4 +86,31 @@ fn a_second_try_replaces_the_first() {
     agent.others_push();
     let told = agent.run("git push -q || { git pull -q --rebase && git push; }");
     told.ok(&format!("`git push`: origin has main at {}", agent.id("HEAD")));
+}
+
+#[test]
+fn after_a_cd_that_failed_the_push_ran_in_the_old_folder() {
+    Agent::ahead().run("cd missing; git push").ok("origin has main");
+    Agent::new().run(&format!("cd missing; {COMMIT} missing-piece && git push && git status")).ok("origin has main");
+    Agent::refused().run("cd missing; git push 2>&1 | tail -1").mismatch("without");
+}
+
+#[test]
+fn after_a_cd_into_a_new_clone_the_push_ran_there() {
+    for push in ["; git push", " && git push", " && timeout 60 git push"] {
+        let command = format!("git clone -q ../.origin.git ../copy; cd ../copy; {COMMIT} Copy{push}");
+        let agent = Agent::new();
+        let told = agent.run(&command);
+        agent.set_up("git fetch -q");
+        told.ok(&format!("origin has main at {}.", agent.id("origin/main")));
+        let agent = Agent::new();
+        agent.server_hook("pre-receive", "exit 1");
+        agent.run(&command).mismatch("without");
+    }
+}
+
+#[test]
+fn a_clone_that_is_gone_again_is_not_taken_for_the_old_folder() {
+    let command = "git clone -q ../.origin.git ../copy; cd ../copy; git push; cd ..; mv copy moved";
+    Agent::new().run(command).unverified("there is no folder");
 }
