@@ -138,3 +138,13 @@ fn checks_the_policy_and_its_examples() {
         assert_report(&home, status, expected);
     }
 }
+
+#[test]
+fn one_command_registered_twice_is_a_fault_where_both_would_run() {
+    for (host, is_fault) in [("claude", false), ("codex", true), ("copilot", true)] {
+        let home = installed(host);
+        let told = String::from_utf8(home.shellwarden(&["install", "--project", host], "").stdout).unwrap();
+        assert_eq!(told.contains("registered twice"), is_fault, "{told}");
+        assert_report(&home, is_fault.into(), if is_fault { "registered twice" } else { "may come twice" });
+    }
+}

@@ -67,9 +67,8 @@ fn check_hosts(named: &[Host], project: &Path, report: &mut Report) -> Result<()
             _ if faults.is_empty() => report.ok("enabled; its command denies a probe and passes a harmless call"),
             _ => {}
         }
-        if files.len() > 1 {
-            report
-                .note("registered more than once, so one copy may block what `shellwarden allow` let through another");
+        if files.len() > 1 && faults.is_empty() {
+            report.note("registered more than once, so messages and log entries may come twice");
         }
     }
     if !is_registered && report.faults == 0 {

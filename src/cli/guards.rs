@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 use super::{Outcome, Status};
-use crate::policy::{Exception, OWN_RULES, built_in, names};
+use crate::policy::{Exception, Layer, OWN_RULES, READBACK, built_in, names};
 use crate::redact::for_display;
 use crate::schema::{Guard, Rule};
 use crate::{Context, Level, Policy};
@@ -22,6 +22,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let policy = Policy::load(&Context::new(std::env::current_dir()?))?;
+    if args.name.as_deref() == Some(READBACK) {
+        writeln!(anstream::stdout(), "{READBACK}: {}", if policy.reads_back() { "on" } else { "off" })?;
+        return Ok(Status::Fine);
+    }
     let mut guards = built_in::guards();
     guards.extend(own_guard(&policy));
     if let Some(name) = &args.name {
@@ -29,7 +33,7 @@ pub fn run(args: &Args) -> Outcome {
         guards.iter_mut().for_each(|guard| guard.rules.retain(|rule| names::covers(name, &guard.name, &rule.id)));
         guards.retain(|guard| !guard.rules.is_empty());
         if guards.is_empty() {
-            return Err(format!("`{name}` has no rules; its level is `{}`", policy.level_of(name, "")).into());
+            return Err("no policy file defines a rule".into());
         }
     }
     let mut out = anstream::stdout().lock();
@@ -98,8 +102,9 @@ fn level(policy: &Policy, guard: &Guard, rule: &Rule) -> String {
     format!("{style}{:5}{style:#}", level.to_string())
 }
 
+/// A project's have no effect.
 fn exceptions<'a>(policy: &'a Policy, guard: &'a Guard, rule: &'a Rule) -> impl Iterator<Item = &'a Exception> {
-    let all = policy.files().iter().flat_map(|file| &file.exceptions);
+    let all = policy.files().iter().filter(|file| file.layer != Layer::Project).flat_map(|file| &file.exceptions);
     all.filter(|exception| names::covers(&exception.guard, &guard.name, &rule.id))
 }
 

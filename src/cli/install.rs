@@ -8,11 +8,11 @@ use similar::TextDiff;
 use super::style::{BAD, FAINT, GOOD, STRONG};
 use super::{Outcome, Status};
 use crate::host::Host;
-use crate::host::settings::{self, Change, Scope};
+use crate::host::settings::{self, Change, Fault, Health, Scope};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The hosts [default: those that are present]
+    /// The hosts [default: those that are present; `uninstall` tries all]
     #[arg(value_enum, value_name = "HOST", ignore_case = true)]
     hosts: Vec<Host>,
     /// Change this project's settings instead of the user's
@@ -43,11 +43,14 @@ pub fn install(args: &Args) -> Outcome {
     if hosts.is_empty() {
         return Err("found none of Claude Code, Codex, Gemini CLI and Copilot CLI; name one, as in `shellwarden install claude`".into());
     }
-    let mut run = Run::new(args);
+    let (mut run, here) = (Run::new(args), std::env::current_dir().unwrap_or_default());
     for host in hosts {
         let change = Change::install(host, &scope, &binary);
         if run.carry_out(host, change, ["installed in", "already installed in"]) {
             run.note(host.note_on_install());
+        }
+        if let Some(Fault { problem, fix }) = Health::duplicate(host, settings::project_root(&here)) {
+            run.say(&format!("  {BAD}FAULT{BAD:#} {problem}; {fix}."));
         }
     }
     if run.has_written {

@@ -27,3 +27,9 @@ pub fn enclosing_sessions() -> Vec<String> {
     let sessions = ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"].into_iter().flat_map(std::env::var);
     sessions.filter(|session| !session.is_empty()).collect()
 }
+
+/// Which of the hook's registrations started this process. A host runs each of them on the same call.
+pub fn hook_copy() -> String {
+    let is_plugin = std::env::var_os("CLAUDE_PLUGIN_ROOT").is_some();
+    if is_plugin { "plugin".into() } else { std::env::args_os().next().unwrap_or_default().to_string_lossy().into() }
+}

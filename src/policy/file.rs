@@ -120,6 +120,9 @@ impl From<toml::de::Error> for Fault {
             (Some("unknown field"), Some(name)) => names::unknown("key", name, quoted),
             (Some("unknown variant"), Some(name)) => names::unknown("value", name, quoted),
             (Some("missing field"), Some(name)) => format!("the key `{name}` is missing"),
+            (Some("invalid type: map, expected a sequence"), _) => {
+                "a list belongs here; `[[rule]]`, `[[exception]]` and `[[wrapper]]` take double brackets".into()
+            }
             _ => error.message().trim_end().to_owned(),
         };
         Self(error.span().map_or(0, |span| span.start), what)

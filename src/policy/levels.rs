@@ -2,12 +2,14 @@
 
 use std::fmt;
 
-use super::{Layer, OWN_RULES, Policy, PolicyFile, names};
+use serde::de::{self, Deserialize, Deserializer, Visitor};
+
+use super::{Layer, OWN_RULES, Policy, PolicyFile, READBACK, names};
 use crate::programs::Invocation;
 use crate::trace::{Machine, Step};
 
 /// What a finding leads to. Combining levels is taking the highest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Off,
@@ -22,6 +24,30 @@ impl fmt::Display for Level {
     }
 }
 
+/// By hand, so that letter case does not count and `false` is answered with the levels.
+impl<'de> Deserialize<'de> for Level {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_str(LevelName)
+    }
+}
+
+struct LevelName;
+
+impl Visitor<'_> for LevelName {
+    type Value = Level;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(r#""block", "ask", "warn" or "off""#)
+    }
+
+    fn visit_str<E: de::Error>(self, name: &str) -> Result<Level, E> {
+        const NAMES: [&str; 4] = ["off", "warn", "ask", "block"];
+        let mut levels = NAMES.into_iter().zip([Level::Off, Level::Warn, Level::Ask, Level::Block]);
+        let found = levels.find_map(|(known, level)| known.eq_ignore_ascii_case(name).then_some(level));
+        found.ok_or_else(|| E::unknown_variant(name, &NAMES))
+    }
+}
+
 /// A rule's level, and the lowest to which the user may take it.
 struct Standing {
     level: Level,
@@ -32,6 +58,10 @@ impl Policy {
     /// A rule's level where no exception applies.
     pub fn level_of(&self, guard: &str, rule: &str) -> Level {
         self.standing(guard, rule).level
+    }
+
+    pub fn reads_back(&self) -> bool {
+        self.level_of(READBACK, "") > Level::Off
     }
 
     /// The level that the organisation has set for a rule, below which nobody else may take it.

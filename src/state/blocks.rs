@@ -22,6 +22,9 @@ const REPEAT_SECONDS: i64 = 120;
 pub struct Block {
     /// The digest of the exact call, its conversation, its folder and the rules that it broke.
     pub key: String,
+    /// The registration of the hook that blocked it. Each keeps its own record, so none uses up another's approval.
+    #[serde(default)]
+    pub copy: String,
     /// Seconds since 1970, as are the other times.
     pub time: i64,
     #[serde(flatten)]
@@ -64,6 +67,10 @@ pub fn short_id(key: &str) -> &str {
 }
 
 impl Block {
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.key == other.key && self.copy == other.copy
+    }
+
     pub fn is_approved(&self) -> bool {
         matches!(self.stage, Stage::ApprovedAt(time) if is_recent(time, APPROVAL_MINUTES * 60))
     }
@@ -81,29 +88,33 @@ impl State {
     /// and raises the host's prompt if `may_ask` and it repeats the conversation's last block.
     pub fn settle(&self, mut block: Block, may_ask: bool) -> io::Result<Stage> {
         self.change_blocks(|blocks| {
-            let latest = blocks.iter().rfind(|other| other.subject.session == block.subject.session);
+            // It keeps its place, since it is not the last block.
+            if let Some(approved) = blocks.iter_mut().find(|other| other.is_same(&block) && other.is_approved()) {
+                approved.stage = Stage::Passed;
+                return Stage::Passed;
+            }
+            let latest = blocks.iter().rfind(|it| it.subject.session == block.subject.session && it.copy == block.copy);
             let is_repeat = latest.is_some_and(|latest| {
                 latest.key == block.key && latest.stage == Stage::Blocked && is_recent(latest.time, REPEAT_SECONDS)
             });
-            let earlier = blocks.iter().position(|other| other.key == block.key).map(|index| blocks.remove(index));
-            if earlier.is_some_and(|earlier| earlier.is_approved()) {
-                block.stage = Stage::Passed;
-            } else if may_ask && is_repeat {
+            if may_ask && is_repeat {
                 block.stage = Stage::Asked;
             }
+            blocks.retain(|other| !other.is_same(&block));
             let stage = block.stage;
             blocks.push(block);
             stage
         })
     }
 
+    /// Approves the call for each copy of the hook that has blocked it.
     pub fn approve(&self, block: &Block) -> io::Result<()> {
         self.change_blocks(|blocks| {
-            let approved = Block { stage: Stage::ApprovedAt(Timestamp::now().as_second()), ..block.clone() };
-            match blocks.iter_mut().find(|other| other.key == block.key) {
-                Some(kept) => *kept = approved,
-                None => blocks.push(approved),
+            if !blocks.iter().any(|other| other.is_same(block)) {
+                blocks.push(block.clone());
             }
+            let approved = Stage::ApprovedAt(Timestamp::now().as_second());
+            blocks.iter_mut().filter(|other| other.key == block.key).for_each(|other| other.stage = approved);
         })
     }
 

@@ -76,7 +76,7 @@ pub fn digest(parts: &[&str]) -> String {
         hasher.update((part.len() as u64).to_le_bytes());
         hasher.update(part);
     }
-    hasher.finalize().iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+    format!("{:032x}", hasher.finalize().iter().take(16).fold(0, |number, &byte| number << 8 | u128::from(byte)))
 }
 
 fn create_private_folder(path: &Path) -> io::Result<()> {

@@ -14,7 +14,7 @@ const FOLDER: &str = "notes";
 const LIFETIME: Duration = Duration::from_secs(3 * 60 * 60);
 
 impl State {
-    pub fn keep_note(&self, session: &str, call: &str, note: &impl Serialize) -> io::Result<()> {
+    pub fn keep_note(&self, key: &str, note: &impl Serialize) -> io::Result<()> {
         let folder = self.0.join(FOLDER);
         create_private_folder(&folder)?;
         for file in fs::read_dir(folder)?.flatten() {
@@ -24,19 +24,19 @@ impl State {
                 let _ = fs::remove_file(file.path());
             }
         }
-        write_atomically(&self.note_path(session, call), &serde_json::to_vec(note)?)
+        write_atomically(&self.note_path(key), &serde_json::to_vec(note)?)
     }
 
     /// Reads the note and removes it.
-    pub fn take_note<T: DeserializeOwned>(&self, session: &str, call: &str) -> Option<T> {
-        let path = self.note_path(session, call);
+    pub fn take_note<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        let path = self.note_path(key);
         let bytes = fs::read(&path).ok()?;
         let _ = fs::remove_file(path);
         serde_json::from_slice(&bytes).ok()
     }
 
     /// The release is part of the name, so that none reads another's notes.
-    fn note_path(&self, session: &str, call: &str) -> PathBuf {
-        self.0.join(FOLDER).join(digest(&[env!("CARGO_PKG_VERSION"), session, call]))
+    fn note_path(&self, key: &str) -> PathBuf {
+        self.0.join(FOLDER).join(digest(&[env!("CARGO_PKG_VERSION"), key]))
     }
 }

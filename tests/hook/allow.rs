@@ -79,6 +79,28 @@ fn of_fifty_hooks_that_race_for_one_approval_one_wins() {
 }
 
 #[test]
+fn two_copies_of_the_hook_agree_on_prompts_and_approvals() {
+    let home = Home::empty();
+    let call = attended(&home, "reboot");
+    let decisions = || answers_of_two_copies(&home, &call).map(|answer| decision(&answer).to_owned());
+    assert_eq!([decisions(), decisions()], [["deny"; 2], ["ask"; 2]]);
+    person(&home, &["allow"]);
+    assert_eq!([decisions(), decisions()], [["pass"; 2], ["deny"; 2]]);
+}
+
+#[test]
+fn a_call_that_was_let_through_does_not_become_the_last_block() {
+    let home = Home::empty();
+    let id = id_in(&answer(&home, &unattended(&home, "reboot")));
+    assert_decides(&home, "poweroff", "deny");
+    person(&home, &["allow", &id]);
+    assert_decides(&home, "reboot", "pass");
+    person(&home, &["allow"]);
+    assert_decides(&home, "reboot", "deny");
+    assert_decides(&home, "poweroff", "pass");
+}
+
+#[test]
 fn a_repeat_raises_the_prompt_only_where_a_person_answers_it() {
     let home = Home::empty();
     let call = attended(&home, "reboot");

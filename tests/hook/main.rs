@@ -9,13 +9,24 @@ mod notes;
 mod policy;
 
 use std::path::PathBuf;
+use std::process::Output;
 
 use common::Home;
 use serde_json::{Value, json};
 
 /// What the hook printed; null for a silent pass.
 fn answer_with(home: &Home, args: &[&str], payload: &Value) -> Value {
-    let output = home.shellwarden(&[&["hook"], args].concat(), payload.to_string());
+    answer_in(home.shellwarden(&[&["hook"], args].concat(), payload.to_string()))
+}
+
+/// The answers of an installed hook and of the plugin's, which a host runs on the same call.
+fn answers_of_two_copies(home: &Home, payload: &Value) -> [Value; 2] {
+    let mut plugin = home.command(common::BINARY);
+    plugin.arg("hook").env("CLAUDE_PLUGIN_ROOT", home.path());
+    [answer(home, payload), answer_in(common::output_with_input(&mut plugin, payload.to_string().as_bytes()))]
+}
+
+fn answer_in(output: Output) -> Value {
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
     if output.stdout.is_empty() { Value::Null } else { serde_json::from_slice(&output.stdout).unwrap() }
 }

@@ -34,6 +34,16 @@ fn a_mismatch_reaches_the_model_the_person_and_the_log() {
 }
 
 #[test]
+fn one_copy_of_the_hook_does_not_take_the_note_of_another() {
+    let home = with_unpushed_commit();
+    let push = attended(&home, "git push");
+    answers_of_two_copies(&home, &push);
+    for told in answers_of_two_copies(&home, &after(&push)) {
+        assert!(told["systemMessage"].as_str().unwrap().starts_with("readback MISMATCH:"), "{told}");
+    }
+}
+
+#[test]
 fn hosts_without_call_ids_are_matched_by_the_command() {
     let home = with_unpushed_commit();
     let input = json!({ "command": "git push" });

@@ -149,6 +149,8 @@ fn an_error_names_the_file_the_line_and_the_nearest_name() {
         ("[guards]\nRebot = 'off'".into(), "2: unknown guard `Rebot`; the nearest is `reboot`"),
         ("[guards]\nreboot = 'of'".into(), "2: unknown value `of`; the nearest is `off`"),
         (rule("match = 'x'\n[guards]\n'policy/b' = 'ask'"), "6: unknown rule `policy/b`; the nearest is `policy/a`"),
+        ("[guards]\nreboot = false".into(), r#"2: invalid type: boolean `false`, expected "block", "ask", "warn" or"#),
+        ("\n[rule]\nid = 'a'".into(), "2: a list belongs here; `[[rule]]`"),
         (rule("mach = 'x'"), "4: unknown key `mach`; the nearest is `match`"),
         (rule(""), "1: the key `match` is missing"),
         (rule("match = 'x'\nwhen = 'rains'"), "5: unknown condition `rains`"),
@@ -245,4 +247,17 @@ fn a_broken_file_blocks_all_but_the_repair_of_a_projects() {
     }
     let users = write_user_policy(&home, &broken);
     assert_eq!(decision(&answer(&home, &write(&users, PUBLISH))), "deny");
+}
+
+#[test]
+fn guards_shows_only_what_is_in_force() {
+    let home = Home::empty();
+    assert_eq!(person(&home, &["guards", "readback"]), (true, "readback: on\n".into()));
+    write_user_policy(&home, "[guards]\nreadback = 'Off'");
+    assert_eq!(person(&home, &["guards", "readback"]), (true, "readback: off\n".into()));
+    let exception = "[[exception]]\nguard = 'reboot'\non = 'vm1'";
+    home.write(".shellwarden.toml", exception);
+    assert!(!person(&home, &["guards", "reboot"]).1.contains("on vm1"));
+    write_user_policy(&home, exception);
+    assert!(person(&home, &["guards", "reboot"]).1.contains("on vm1"));
 }

@@ -1,7 +1,6 @@
 //! After a call has run: readback. Nothing here may answer with a deny.
 
 use super::Hook;
-use crate::Level;
 use crate::host::answer::Answer;
 use crate::host::call::Call;
 use crate::host::watchdog;
@@ -18,7 +17,7 @@ const NO_NOTE: &str = "readback unverified: nothing was noted before the call ra
 impl Hook<'_> {
     pub fn after(&self) -> ! {
         let state = State::of(&self.context).ok();
-        let note = state.as_ref().and_then(|state| state.take_note(&self.payload.session(), &self.payload.call_id()));
+        let note = state.as_ref().and_then(|state| state.take_note(&self.note_key()));
         let call = self.payload.call(self.args.shell).ok().flatten();
         match state.zip(note) {
             Some((state, note)) => self.read_back(&note, call.as_ref(), &state),
@@ -50,7 +49,7 @@ impl Hook<'_> {
     fn should_have_note(&self, call: &Call) -> bool {
         call.show().split(|c: char| !c.is_ascii_alphanumeric()).any(|word| matches!(word, "push" | "gh"))
             && self.policy().is_ok_and(|policy| {
-                policy.level_of(READBACK, "") > Level::Off
+                policy.reads_back()
                     && call.examine(&policy, &self.context).trace.as_ref().and_then(readback::note).is_some()
             })
     }

@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use super::Hook;
 use crate::host::answer::{Answer, Event};
 use crate::host::call::Call;
-use crate::host::watchdog;
+use crate::host::{self, watchdog};
 use crate::judge::{Judgement, UNJUDGED};
-use crate::policy::{self, Exception, READBACK};
+use crate::policy::{self, Exception};
 use crate::state::blocks::{self, Block, Remedy, Stage};
 use crate::state::log::{Kind, Subject};
 use crate::state::{self, State};
@@ -54,25 +54,17 @@ impl Hook<'_> {
         let id = blocks::short_id(&key);
         let can_ask = self.payload.can_ask();
         let first = if can_ask && case.judgement.verdict.level() == Level::Ask { Stage::Asked } else { Stage::Blocked };
-        let time = Timestamp::now().as_second();
-        let block = Block { key: key.clone(), time, subject: subject.clone(), remedy: case.remedy(), stage: first };
-        let settled = self.settle(block, can_ask);
-        let allow = format!("run `shellwarden allow {id}` in a terminal (or `!shellwarden allow {id}` here)");
-        let closing = match &settled {
-            Err(error) => {
-                format!("It cannot be approved with `shellwarden allow`, as nothing could be stored: {error}.")
-            }
-            Ok(Stage::Asked) => format!("Approve the prompt to run it anyway. Without one, the person can {allow}."),
-            Ok(_) if can_ask => format!(
-                "If it is really needed, send the identical call again and the person will be asked. Or ask them to \
-                 {allow}, and then send it again. Do not work around the block."
-            ),
-            Ok(_) => format!(
-                "If it is really needed, ask the person to {allow}, and then send the identical call again. Do not \
-                 work around the block."
-            ),
+        let block = Block {
+            key: key.clone(),
+            copy: host::hook_copy(),
+            time: Timestamp::now().as_second(),
+            subject: subject.clone(),
+            remedy: case.remedy(),
+            stage: first,
         };
-        let (id, reason) = (settled.is_ok().then_some(id), format!("{message}\n{closing}"));
+        let settled = self.settle(block, can_ask);
+        let reason = format!("{message}\n{}", way_past(&settled, id, can_ask));
+        let id = settled.is_ok().then_some(id);
         match settled.unwrap_or(first) {
             Stage::Passed => {
                 self.log(Kind::Allowed, id, subject);
@@ -94,7 +86,7 @@ impl Hook<'_> {
         if !self.payload.is_rehearsal() {
             return state.settle(block, can_ask);
         }
-        let is_approved = state.blocks()?.iter().any(|other| other.key == block.key && other.is_approved());
+        let is_approved = state.blocks()?.iter().any(|other| other.is_same(&block) && other.is_approved());
         Ok(if is_approved { Stage::Passed } else { block.stage })
     }
 
@@ -102,10 +94,9 @@ impl Hook<'_> {
     fn let_run(&self, case: &Case, answer: Answer) -> ! {
         let is_followed = self.payload.form.event != Event::PreSkillShellCommand && !self.payload.is_rehearsal();
         let trace = case.judgement.trace.as_ref().filter(|_| is_followed);
-        if let Some(note) = trace.filter(|_| case.policy.level_of(READBACK, "") > Level::Off).and_then(readback::note) {
+        if let Some(note) = trace.filter(|_| case.policy.reads_back()).and_then(readback::note) {
             // After the call, a missing note is reported.
-            let _ = State::of(&self.context)
-                .and_then(|state| state.keep_note(&self.payload.session(), &self.payload.call_id(), &note));
+            let _ = State::of(&self.context).and_then(|state| state.keep_note(&self.note_key(), &note));
         }
         watchdog::finish(answer)
     }
@@ -130,6 +121,25 @@ impl Hook<'_> {
             }
         }
         self.subject(call, rules, verdict.decisive().map_or("", |finding| &finding.reason))
+    }
+}
+
+/// The last line of a block: how the person can let the call through.
+fn way_past(settled: &io::Result<Stage>, id: &str, can_ask: bool) -> String {
+    let allow = format!("run `shellwarden allow {id}` in a terminal (or `!shellwarden allow {id}` here)");
+    match settled {
+        Err(error) => {
+            format!("It cannot be approved with `shellwarden allow`, as nothing could be stored: {error}.")
+        }
+        Ok(Stage::Asked) => format!("Approve the prompt to run it anyway. Without one, the person can {allow}."),
+        Ok(_) if can_ask => format!(
+            "If it is really needed, send the identical call again and the person will be asked. Or ask them to \
+                 {allow}, and then send it again. Do not work around the block."
+        ),
+        Ok(_) => format!(
+            "If it is really needed, ask the person to {allow}, and then send the identical call again. Do not \
+                 work around the block."
+        ),
     }
 }
 

@@ -12,7 +12,7 @@ use super::Outcome;
 use crate::host::answer::{Answer, Event};
 use crate::host::call::Call;
 use crate::host::payload::Payload;
-use crate::host::watchdog;
+use crate::host::{self, watchdog};
 use crate::redact::{for_display, lines_for_display};
 use crate::state::log::Subject;
 use crate::{Context, Policy, Shell, Unjudged};
@@ -92,6 +92,11 @@ fn read_payload() -> Result<Vec<u8>, Unjudged> {
 impl Hook<'_> {
     fn policy(&self) -> Result<Policy, Unjudged> {
         Policy::load(&self.context)?.restricted_to(&self.args.guards)
+    }
+
+    /// What the events before and after a call have in common, for this copy of the hook.
+    fn note_key(&self) -> String {
+        [&*self.payload.session(), &self.payload.call_id(), &host::hook_copy()].join("\0")
     }
 
     fn subject(&self, call: Option<&Call>, rules: Vec<String>, reason: &str) -> Subject {

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::document::{self, Document};
 use super::health::Fault;
+use super::layers::Layers;
 use super::registration::Registration;
-use super::switches::Layers;
 use crate::host::Host;
 
 pub fn fault(layers: &Layers, registration: &Registration, project: &Path) -> Option<Fault> {

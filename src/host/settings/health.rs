@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::document::{self, Document};
+use super::layers::Layers;
 use super::places::{Owner, Source};
 use super::registration::Registration;
-use super::switches::Layers;
 use super::{Error, codex, gemini, probe};
 use crate::host::Host;
 
@@ -36,7 +36,8 @@ impl Health {
     /// Reads what the host would read in this project, and runs each registered command on probe payloads.
     pub fn of(host: Host, project: &Path) -> Result<Self, Error> {
         let mut health = Self::default();
-        let mut layers = Layers(host.sources(project)?.into_iter().filter_map(|it| health.load(host, it)).collect());
+        let mut layers = health.load_all(host, project)?;
+        health.faults.extend(layers.duplicate(host));
         let config = (host == Host::Codex).then(|| codex::Config::read(project)).and_then(|it| health.readable(it));
         if config.as_ref().map_or_else(|| layers.has_plugin(), codex::Config::has_plugin) {
             layers.0.extend(host.plugin_source().and_then(|source| health.load(host, source)));
@@ -53,6 +54,15 @@ impl Health {
             }
         }
         Ok(health)
+    }
+
+    /// The one fault that `install` can itself bring about. Nothing is run.
+    pub fn duplicate(host: Host, project: &Path) -> Option<Fault> {
+        Self::default().load_all(host, project).ok()?.duplicate(host)
+    }
+
+    fn load_all(&mut self, host: Host, project: &Path) -> Result<Layers, Error> {
+        Ok(Layers(host.sources(project)?.into_iter().filter_map(|source| self.load(host, source)).collect()))
     }
 
     fn load(&mut self, host: Host, source: Source) -> Option<(Source, serde_json::Value)> {

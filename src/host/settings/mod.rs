@@ -6,11 +6,11 @@ mod document;
 mod entry;
 mod gemini;
 mod health;
+mod layers;
 mod places;
 mod probe;
 mod receipt;
 mod registration;
-mod switches;
 
 use std::path::{Path, PathBuf};
 

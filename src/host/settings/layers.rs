@@ -1,10 +1,11 @@
-//! Settings that switch a registered hook on or off.
+//! What a host makes of its settings files taken together.
 
 use serde_json::Value;
 
 use super::health::Fault;
 use super::places::{Owner, PLUGIN, Source};
 use super::registration::Registration;
+use crate::host::Host;
 
 /// A host's settings files, each outranking those before it.
 pub struct Layers(pub Vec<(Source, Value)>);
@@ -19,6 +20,23 @@ impl Layers {
 
     pub fn has_plugin(&self) -> bool {
         self.deciding(&format!("/enabledPlugins/{PLUGIN}"), true).is_some()
+    }
+
+    /// Two copies of the hook with one command cannot tell each other apart, so one uses up the other's approval.
+    pub fn duplicate(&self, host: Host) -> Option<Fault> {
+        // These two run such a command only once.
+        if matches!(host, Host::Claude | Host::Gemini) {
+            return None;
+        }
+        let all = self.0.iter().flat_map(|(source, settings)| Registration::all_in(host, source, settings));
+        let copies: Vec<_> = all.filter(|it| it.covers(host.names().before, host.names().shell)).collect();
+        copies.iter().enumerate().find_map(|(index, first)| {
+            let second = copies[index + 1..].iter().find(|other| other.command == first.command)?;
+            Some(Fault::new(
+                "the same command is registered twice, so one copy blocks what `shellwarden allow` lets through",
+                format!("remove it from {} or from {}", first.source.file.display(), second.source.file.display()),
+            ))
+        })
     }
 
     /// Why Claude Code or Copilot CLI would skip this handler.
