@@ -68,6 +68,9 @@ impl Exception {
         if present(&text)?.exception.contains(self) {
             return Ok(());
         }
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(io::Error::other("it is not UTF-8, and writing it back would lose characters"));
+        }
         let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
         if !text.is_empty() {
             text.push_str(&line_end.repeat(if text.ends_with('\n') { 1 } else { 2 }));

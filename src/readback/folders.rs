@@ -53,9 +53,8 @@ impl Folders {
 
 impl Folder {
     fn of(step: &Step, trace: &Trace) -> Self {
-        let Some(path) = files::on_disk(&step.folder).filter(|_| step.site.machine.is_here()) else {
-            return Self::Present;
-        };
+        let can_be_seen = step.site.machine.is_here() && !step.site.detached;
+        let Some(path) = files::on_disk(&step.folder).filter(|_| can_be_seen) else { return Self::Present };
         let Some(outermost) = path.ancestors().take_while(|folder| !folder.is_dir()).last() else {
             return Self::Present;
         };
@@ -87,10 +86,11 @@ fn near<'a>(step: &Step, trace: &'a Trace) -> (&'a [Step], &'a [Step]) {
     (&trace.steps[step.id.saturating_sub(NEAR)..step.id], &after[..after.len().min(NEAR)])
 }
 
-/// Whether a word of the step leads into the folder. From inside it, any word would.
+/// Whether a word of the step leads into the folder, or is a URL whose clone would. From inside it, any word would.
 fn names(step: &Step, folder: &Path) -> bool {
     let folder = paths::from_native(folder);
     let name = paths::file_name(&folder);
-    !paths::is_within(&step.folder, &folder)
-        && step.call.words.iter().any(|word| word.contains(name) && paths::is_within(&step.path(word), &folder))
+    let is_clone = step.call.matches("git clone") || step.call.matches("gh repo clone");
+    let leads_there = |word: &str| word.contains(name) && (is_clone || paths::is_within(&step.path(word), &folder));
+    !paths::is_within(&step.folder, &folder) && step.call.words.iter().any(|word| leads_there(word))
 }

@@ -67,6 +67,7 @@ pub fn short_id(key: &str) -> &str {
 }
 
 impl Block {
+    /// Whether both record one call, as one copy of the hook saw it.
     pub fn is_same(&self, other: &Self) -> bool {
         self.key == other.key && self.copy == other.copy
     }
@@ -88,7 +89,7 @@ impl State {
     /// and raises the host's prompt if `may_ask` and it repeats the conversation's last block.
     pub fn settle(&self, mut block: Block, may_ask: bool) -> io::Result<Stage> {
         self.change_blocks(|blocks| {
-            // It keeps its place, since it is not the last block.
+            // It keeps its place, so that a plain `allow` still means the last call that was blocked.
             if let Some(approved) = blocks.iter_mut().find(|other| other.is_same(&block) && other.is_approved()) {
                 approved.stage = Stage::Passed;
                 return Stage::Passed;

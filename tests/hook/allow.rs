@@ -159,6 +159,17 @@ fn always_writes_an_exception_for_those_words_in_that_folder() {
     }
 }
 
+#[test]
+fn always_leaves_a_file_that_it_would_garble() {
+    let home = Home::empty();
+    let (path, latin_1) = (write_user_policy(&home, ""), b"# caf\xe9\n");
+    fs::write(&path, latin_1).unwrap();
+    assert_decides(&home, "reboot", "deny");
+    let (succeeded, told) = person(&home, &["allow", "--always"]);
+    assert!(!succeeded && told.contains("not UTF-8"), "{told}");
+    assert_eq!(fs::read(path).unwrap(), latin_1);
+}
+
 #[cfg(unix)]
 #[test]
 fn always_writes_through_a_link() {

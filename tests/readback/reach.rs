@@ -113,4 +113,6 @@ fn after_a_cd_into_a_new_clone_the_push_ran_there() {
 fn a_clone_that_is_gone_again_is_not_taken_for_the_old_folder() {
     let command = "git clone -q ../.origin.git ../copy; cd ../copy; git push; cd ..; mv copy moved";
     Agent::new().run(command).unverified("there is no folder");
+    let command = "cd build && git clone -q ~/.origin.git && cd .origin && git push && cd ../.. && mv build moved";
+    Agent::new().run(command).unverified("there is no folder");
 }

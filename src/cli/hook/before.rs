@@ -134,11 +134,11 @@ fn way_past(settled: &io::Result<Stage>, id: &str, can_ask: bool) -> String {
         Ok(Stage::Asked) => format!("Approve the prompt to run it anyway. Without one, the person can {allow}."),
         Ok(_) if can_ask => format!(
             "If it is really needed, send the identical call again and the person will be asked. Or ask them to \
-                 {allow}, and then send it again. Do not work around the block."
+             {allow}, and then send it again. Do not work around the block."
         ),
         Ok(_) => format!(
             "If it is really needed, ask the person to {allow}, and then send the identical call again. Do not \
-                 work around the block."
+             work around the block."
         ),
     }
 }
