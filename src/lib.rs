@@ -1,26 +1,42 @@
-//! Reads a shell command as the shell will, and says whether it would be an accident.
+//! Reads a shell command as the shell will, and says whether it would be an accident. Start with [`check`].
 
 mod api;
-pub mod catalog;
+mod catalog;
+mod judge;
+mod readback;
+mod redact;
+
+// These are public only for the binary, the tests and the fuzzer, and may change in any release.
 #[doc(hidden)]
 pub mod cli;
+#[doc(hidden)]
 pub mod conditions;
+#[doc(hidden)]
 pub mod host;
-pub mod judge;
+#[doc(hidden)]
 pub mod limits;
+#[doc(hidden)]
 pub mod policy;
+#[doc(hidden)]
 pub mod programs;
-pub mod readback;
-pub mod redact;
+#[doc(hidden)]
 pub mod schema;
+#[doc(hidden)]
 pub mod state;
+#[doc(hidden)]
 pub mod syntax;
+#[doc(hidden)]
 pub mod text;
+#[doc(hidden)]
 pub mod trace;
+#[doc(hidden)]
 pub mod world;
 
 pub use api::{Shell, check};
 pub use judge::{Finding, Judge, Verdict};
+#[doc(inline)]
 pub use limits::Unjudged;
+#[doc(inline)]
 pub use policy::{Level, Policy};
+#[doc(inline)]
 pub use world::Context;

@@ -91,10 +91,14 @@ impl Text {
         self.chars().filter_map(Hole::of)
     }
 
+    /// Whether it holds a variable that nothing sets.
+    pub fn has_unset(&self) -> bool {
+        !self.is_known() && self.holes().any(|hole| matches!(hole, Hole::Unset(_)))
+    }
+
     /// The text as it is if every variable that nothing sets is empty; `None` if it holds no such variable.
     pub fn with_unset_empty(&self) -> Option<Self> {
-        let emptied = fill_holes(self, |hole| matches!(hole, Hole::Unset(_)).then_some(""));
-        (emptied.len() < self.len()).then(|| emptied.as_ref().into())
+        self.has_unset().then(|| fill_holes(self, |hole| matches!(hole, Hole::Unset(_)).then_some("")).as_ref().into())
     }
 }
 

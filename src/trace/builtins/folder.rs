@@ -11,6 +11,8 @@ use crate::trace::walker::{Frame, Walker};
 use crate::world::files;
 
 const STACK: &str = "folder stack";
+/// Each `cd` into a folder that may not be there makes the path longer, until it becomes unknown at this length.
+const MISSING_PATH_BYTES: usize = 300;
 
 impl Walker<'_> {
     /// Without a target, goes home.
@@ -20,7 +22,9 @@ impl Walker<'_> {
             Some(back) if *back == "-" => self.text_of("OLDPWD", &state),
             Some(target) => target.clone(),
         };
-        let path = Text::from(resolved(&target, frame, &state));
+        let path = resolved(&target, frame, &state);
+        let is_there = self.is_folder(&path, frame, &state);
+        let path = if is_there || path.len() <= MISSING_PATH_BYTES { path.into() } else { Text::unknown() };
         let mut moved = State { folders: Choices::one(path.clone()), ..state.clone() };
         if let Some(empty) = target.with_unset_empty().filter(|empty| matches!(&**empty, "" | "/")) {
             // `cd ""` succeeds and stays, and the slash of `"$X/"` is not kept in the path.
@@ -29,7 +33,7 @@ impl Walker<'_> {
         self.assign_text("OLDPWD", state.folder().clone(), &mut moved);
         moved.variables.put("PWD".into(), None);
         // What follows `||` counts even where the folder is there, but then nothing is left in the old one.
-        let failed = if self.is_folder(&path, frame, &state) { moved.clone() } else { state };
+        let failed = if is_there { moved.clone() } else { state };
         Outcome { ok: Some(moved), failed: Some(failed) }
     }
 

@@ -5,7 +5,7 @@ use crate::text::{Arg, Hole};
 use crate::trace::choices::Choices;
 use crate::trace::expand::pattern_matches;
 use crate::trace::overlay::{self, Content, Presence};
-use crate::trace::state::{Outcome, State};
+use crate::trace::state::{Outcome, Outcomes, State};
 use crate::trace::streams::resolved;
 use crate::trace::walker::{Frame, Walk, Walker};
 
@@ -29,13 +29,21 @@ impl Walker<'_> {
         let test = |walker: &mut Self, words: &[Arg], state| {
             walker.descend(|walker| walker.test(words, brackets, frame, state))
         };
-        if let Some(at) = connective(words, or).or_else(|| connective(words, and)) {
+        for connective in [or, and] {
+            let parts = split_at(words, connective);
+            if parts.len() == 1 {
+                continue;
+            }
             // `a || b` is `!(!a && !b)`.
-            let flip = |outcome: Outcome| if words[at].text == or { outcome.negated() } else { outcome };
-            let left = flip(test(self, &words[..at], state)?);
-            let right =
-                left.ok.map(|state| test(self, &words[at + 1..], state)).transpose()?.map(flip).unwrap_or_default();
-            return Ok(flip(right.join(Outcome { ok: None, failed: left.failed }, &self.trace.steps)));
+            let flip = |outcome: Outcome| if connective == or { outcome.negated() } else { outcome };
+            let (mut decided, mut undecided) = (Outcomes::default(), Some(state));
+            for part in parts {
+                let Some(state) = undecided else { break };
+                let Outcome { ok, failed } = flip(test(self, part, state)?);
+                decided.add(Outcome { ok: None, failed });
+                undecided = ok;
+            }
+            return Ok(flip(decided.with(Outcome { ok: undecided, failed: None }, &self.trace.steps)));
         }
         Ok(match words {
             [] => Outcome::failed(state),
@@ -114,16 +122,22 @@ fn is_comparison(word: &str) -> bool {
     )
 }
 
-/// Where the connective first stands between two tests, outside brackets.
-fn connective(words: &[Arg], connective: &str) -> Option<usize> {
-    let mut depth = 0;
-    (0..words.len().saturating_sub(1)).find(|&at| {
+/// The tests between which the connective stands, outside brackets.
+fn split_at<'a>(words: &'a [Arg], connective: &str) -> Vec<&'a [Arg]> {
+    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0);
+    for at in 0..words.len().saturating_sub(1) {
         let is_operand = at > 0 && is_comparison(&words[at - 1]) || is_comparison(&words[at + 1]);
         match &*words[at].text {
-            _ if is_operand => false,
-            "(" => (depth += 1, false).1,
-            ")" => (depth -= 1, false).1,
-            word => at > 0 && depth == 0 && word == connective,
+            _ if is_operand => {}
+            "(" => depth += 1,
+            ")" => depth -= 1,
+            word if word == connective && depth == 0 && at > start => {
+                parts.push(&words[start..at]);
+                start = at + 1;
+            }
+            _ => {}
         }
-    })
+    }
+    parts.push(&words[start..]);
+    parts
 }

@@ -37,7 +37,7 @@ impl Expansion<'_, '_> {
         for (draft, value) in &mut forks {
             let affordable = draft.len() < WORD_BYTES && self.walker.trace.can_copy(cost(&parameter.operation, value));
             *value = if affordable { select(value, &selection) } else { Value::unknown() };
-            if value.scalar().is_some_and(|text| text.with_unset_empty().is_some()) {
+            if value.scalar().is_some_and(Text::has_unset) {
                 self.walker.maybe_empty.push(name.clone());
                 if self.state.options.refuse_unset && !matches!(parameter.operation, Operation::Fallback { .. }) {
                     *value = value.map(certainly_set);

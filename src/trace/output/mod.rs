@@ -21,7 +21,7 @@ use crate::world::files;
 /// Output is followed back through so many steps.
 const PIPE_DEPTH: usize = 64;
 /// Bytes of values that one trace may build. Beyond that, long ones are unknown.
-const COPIED_BYTES: usize = 64 << 20;
+const COPIED_BYTES: usize = 16 << 20;
 /// Copying this little is free: it cannot add up to more than the steps themselves.
 const FREE_COPY_BYTES: usize = 63;
 
