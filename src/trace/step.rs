@@ -116,11 +116,6 @@ impl Step {
         entries.find_map(|entry| entry.prints.filter(|_| self.call.holds(&entry.prints_if) && !self.call.has("--help")))
     }
 
-    /// Where a word leads from the step's folder, with `..` and a last `/` left as written.
-    pub fn path_as_written(&self, word: &str) -> String {
-        paths::join(&self.folder, &self.site.seen_from(&self.folder, word))
-    }
-
     /// Where a word leads from the step's folder, worked out from the text alone.
     pub fn path(&self, word: &str) -> String {
         paths::resolve(&self.folder, &self.site.seen_from(&self.folder, word))
