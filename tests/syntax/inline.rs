@@ -35,6 +35,22 @@ fn python_starts_processes() {
 }
 
 #[test]
+fn python_values_pass_through_its_own_code() {
+    lowered(
+        Language::Python,
+        &[
+            ("def words(x): return ['a', x]\nsubprocess.run(words('b'))", "a b"),
+            ("def f():\n if x: return 'a'\n return 'b'\nsubprocess.run(['c', f()])", "c ?"),
+            ("run = lambda c, d='b': subprocess.run([c, d])\nrun('a')", "a b"),
+            ("class A:\n def go(self, c): subprocess.run(c)\nA().go('a')", "a"),
+            ("for n, c in enumerate(['a', 'b']): subprocess.run(c)", "a; b"),
+            ("for k, v in {'a': 'b', 'c': 'd'}.items(): subprocess.run([k, v])", "a b; c d"),
+            ("for v in {'a': 'b'}.values(): subprocess.run(v)", "b"),
+        ],
+    );
+}
+
+#[test]
 fn python_values_are_followed() {
     lowered(
         Language::Python,

@@ -3,12 +3,13 @@
 use super::library::{self, Arguments, Call, Pure};
 use super::machine::Machine;
 use super::values::{self, Value};
+use crate::schema::Language;
 use crate::syntax::{Command, Link, Redirect, RedirectKind, Script, Word};
 
 impl Machine<'_> {
     pub fn call(&mut self, callee: &Value, arguments: Vec<Value>) -> Value {
         match callee {
-            Value::Function(place) => self.call_function(*place, arguments),
+            Value::Function(place) => return self.call_function(*place, arguments),
             Value::Name(name) => {
                 let imported = self.open_modules.iter().map(|module| format!("{module}.{name}"));
                 let mut names = [name.clone()].into_iter().chain(imported);
@@ -38,9 +39,21 @@ impl Machine<'_> {
                 arguments.insert(0, path);
                 return self.call(&Value::Name(format!("pathlib.Path.{name}")), arguments);
             }
+            (Value::Unknown, _) if self.language == Language::Python => {
+                let own = self.method_named(name).map(Value::Function);
+                arguments.insert(0, Value::Unknown);
+                return self.call(&own.unwrap_or_else(|| Value::Name(format!("object.{name}"))), arguments);
+            }
+            (Value::Map(entries), "values") => {
+                return Value::List(entries.into_iter().map(|(_, value)| value).collect());
+            }
+            (Value::Map(entries), "items") => {
+                let pair = |(key, value): (String, Value)| Value::List(vec![Value::text(&key), value]);
+                return Value::List(entries.into_iter().map(pair).collect());
+            }
             (Value::File(place), "write" | "writelines") => self.write_more(place, first(arguments)),
             (Value::List(items), "forEach" | "map") if let Some(&Value::Function(place)) = arguments.first() => {
-                items.into_iter().for_each(|item| self.call_function(place, vec![item]));
+                items.into_iter().for_each(|item| _ = self.call_function(place, vec![item]));
             }
             (list @ Value::List(_), "join") => return self.join(list, &first(arguments)),
             (separator @ Value::Text(_), "join") => return self.join(first(arguments), &separator),
@@ -187,6 +200,9 @@ fn yielded(call: Pure, mut arguments: impl Iterator<Item = Value>) -> Value {
     match call {
         Pure::Module => next().literal().map(|name| Value::Name(library::module(name).into())).unwrap_or_default(),
         Pure::Same => next(),
+        Pure::Numbered => {
+            Value::List(next().into_items().into_iter().map(|item| Value::List(vec![Value::Unknown, item])).collect())
+        }
         Pure::Home => Value::Text(values::home()),
         Pure::Folder => values::variable(&Value::text("PWD"), Value::Unknown),
         Pure::Variable => values::variable(&next(), next()),

@@ -154,6 +154,12 @@ impl<'a> Machine<'a> {
             *code = after;
             return Some(self.define(None, parameters, body));
         }
+        if self.language == Language::Python && first.is("lambda") {
+            let colon = code.iter().take(HEADER_TOKENS).position(|token| token.is(":"))?;
+            let (parameters, (body, after)) = (&code[1..colon], split_body(&code[colon + 1..]));
+            *code = after;
+            return Some(self.define(None, parameters, body));
+        }
         let keyword = match self.language {
             Language::Python => "def",
             Language::Node => "function",
@@ -232,13 +238,17 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// Splits off the body of one of Node's loops or arrow functions, which needs no braces.
+/// Splits off the body of a lambda, or of one of Node's loops or arrow functions, which needs no braces.
 pub fn split_body(code: Code<'_>) -> (Code<'_>, Code<'_>) {
     if let Some(block) = code.first().and_then(|token| token.group(b'{')) {
         return (block, &code[1..]);
     }
     let ends = |token: &Token| {
-        token.is(";") || token.is(",") || token.is("=>") || token.line > code[0].line && token.name().is_some()
+        token.is(";")
+            || token.is(",")
+            || token.is("=>")
+            || token.is("lambda")
+            || token.line > code[0].line && token.name().is_some()
     };
     code.split_at(code.iter().position(ends).unwrap_or(code.len()))
 }

@@ -37,6 +37,8 @@ pub enum Pure {
     Module,
     /// Its first argument, as far as a command can tell.
     Same,
+    /// Each item of a list, after its number.
+    Numbered,
     Home,
     Folder,
     Variable,
@@ -51,7 +53,7 @@ pub enum Pure {
 
 const ALL: usize = usize::MAX;
 
-/// `module: name name ...`, and what those do.
+/// `module: name name ...`, and what those do. A method's first argument is its `pathlib.Path` or unknown `object`.
 type Table = &'static [(&'static str, Call)];
 
 const PYTHON: Table = &[
@@ -64,6 +66,8 @@ const PYTHON: Table = &[
     ("os: spawnl spawnlp spawnv spawnvp", Start(Arguments::WordsAfter(2))),
     ("pty: spawn", Start(Arguments::Words)),
     ("pexpect: run spawn", Start(Arguments::ShellText)),
+    // Paramiko's client, which stands for the host.
+    ("object: exec_command", Command("ssh --", 2)),
     ("shutil: rmtree", Command("rm -rf --", 1)),
     ("os: remove unlink", Command("rm --", 1)),
     ("pathlib.Path: unlink", Command("rm --", 1)),
@@ -82,6 +86,7 @@ const PYTHON: Table = &[
     (": __import__", Yields(Pure::Module)),
     ("importlib: import_module", Yields(Pure::Module)),
     (": str list tuple sorted", Yields(Pure::Same)),
+    (": enumerate", Yields(Pure::Numbered)),
     ("os.path: abspath realpath normpath", Yields(Pure::Same)),
     ("textwrap: dedent", Yields(Pure::Same)),
     ("pathlib.Path: resolve absolute as_posix", Yields(Pure::Same)),
@@ -141,7 +146,7 @@ const PERL: Table = &[
 /// Every call that starts, deletes or writes something needs one of these somewhere in the code.
 pub fn may_have_effects(code: &str, language: Language) -> bool {
     let signs: &[&str] = match language {
-        Language::Python => &["os", "subprocess", "shutil", "pathlib", "open", "pty", "pexpect"],
+        Language::Python => &["os", "subprocess", "shutil", "pathlib", "open", "pty", "pexpect", "exec_command"],
         Language::Node => &["child_process", "fs"],
         _ => &["system", "exec", "`", "qx", "readpipe", "tree", "unlink", "rename", "open"],
     };

@@ -12,6 +12,8 @@ use crate::syntax::Script;
 const COPIED_BYTES: usize = 16 << 20;
 /// Bytes of code that may be read again. Past this, loops and functions run once, with unknown values.
 const REPEATED_BYTES: usize = 4 << 20;
+/// The variable of a function's scope that holds what it returns.
+const RETURNED: &str = "return";
 
 pub struct Function<'a> {
     name: Option<&'a str>,
@@ -112,14 +114,25 @@ impl<'a> Machine<'a> {
         Value::Function(self.functions.len() - 1)
     }
 
-    pub fn call_function(&mut self, place: usize, arguments: Vec<Value>) {
+    pub fn call_function(&mut self, place: usize, arguments: Vec<Value>) -> Value {
         let Function { body, was_called, is_running, .. } = self.functions[place];
-        if !is_running && self.depth < NESTING && (!was_called || self.may_repeat(body, 1)) {
-            self.enter(place, arguments);
-        }
+        let may_enter = !is_running && self.depth < NESTING && (!was_called || self.may_repeat(body, 1));
+        if may_enter { self.enter(place, arguments) } else { Value::Unknown }
     }
 
-    fn enter(&mut self, place: usize, arguments: Vec<Value>) {
+    /// The place of the code's own Python method of this name, whatever its class.
+    pub fn method_named(&mut self, name: &str) -> Option<usize> {
+        let Value::Function(place) = self.get(name) else { return None };
+        self.functions[place].parameters.first()?.is("self").then_some(place)
+    }
+
+    /// What a function returns is known only if it returns in one place.
+    pub fn note_return(&mut self, value: Value) {
+        let is_first = self.scopes.last().is_some_and(|scope| !scope.contains_key(RETURNED));
+        self.set(RETURNED, if is_first { value } else { Value::Unknown });
+    }
+
+    fn enter(&mut self, place: usize, arguments: Vec<Value>) -> Value {
         let function = &mut self.functions[place];
         (function.was_called, function.is_running) = (true, true);
         let (parameters, body) = (function.parameters, function.body);
@@ -130,8 +143,8 @@ impl<'a> Machine<'a> {
             self.bind_each(parameters, arguments);
         }
         self.block(body);
-        self.scopes.pop();
         self.functions[place].is_running = false;
+        self.scopes.pop().and_then(|mut scope| scope.remove(RETURNED)).unwrap_or_default()
     }
 
     /// Callbacks and methods are called in ways that are not followed. Only a function that nothing names is idle.

@@ -110,11 +110,13 @@ impl<'a> Lexer<'a> {
         self.take("<<".len());
         let is_indented = self.eat("~");
         let (quote, name) = if self.rest.starts_with(['"', '\'']) { self.delimited() } else { ("", self.perl_name()) };
-        let after =
-            self.rest.split_once('\n').and_then(|(_, after)| after.get(self.heredoc_bytes..)).unwrap_or_default();
+        let after = match self.after_heredocs {
+            Some(left) => &self.rest[self.rest.len().saturating_sub(left)..],
+            None => self.rest.split_once('\n').map_or("", |(_, after)| after),
+        };
         let is_end = |line: &str| name == if is_indented { line.trim() } else { line.trim_end_matches('\n') };
         let length: usize = after.split_inclusive('\n').take_while(|line| !is_end(line)).map(str::len).sum();
-        self.heredoc_bytes += length + after[length..].split_inclusive('\n').next().map_or(0, str::len);
+        self.after_heredocs = Some(after[length..].split_once('\n').map_or(0, |(_, left)| left.len()));
         if quote == "'" {
             return Ok(Some(Kind::Text(after[..length].into())));
         }

@@ -26,7 +26,8 @@ impl<'a> Machine<'a> {
             (Some("import"), [next, ..]) if next.group(b'(').is_none() => Some(self.import(rest)),
             (Some("from"), _) if self.language == Language::Python => Some(self.import_from(rest)),
             (Some("for" | "foreach"), _) => self.for_loop(rest),
-            (Some("const" | "let" | "var" | "my" | "our" | "local" | "return" | "with" | "else"), _) => Some(rest),
+            (Some("return"), _) => Some(self.leave(rest)),
+            (Some("const" | "let" | "var" | "my" | "our" | "local" | "with" | "else"), _) => Some(rest),
             (Some("if" | "elif" | "while" | "unless" | "try" | "and" | "or" | "not"), _) => Some(rest),
             _ => self.assignment(first, rest).or_else(|| self.python_assignment(code)),
         };
@@ -41,6 +42,13 @@ impl<'a> Machine<'a> {
             self.bind(name, value);
             *code = rest;
         }
+    }
+
+    fn leave(&mut self, code: Code<'a>) -> Code<'a> {
+        let (value, rest) = self.right_side(code);
+        let is_tuple = rest.first().is_some_and(|next| next.is(","));
+        self.note_return(if is_tuple { Value::Unknown } else { value });
+        rest
     }
 
     fn assignment(&mut self, target: &'a Token, code: Code<'a>) -> Option<Code<'a>> {

@@ -60,18 +60,18 @@ pub struct Lexer<'a> {
     depth: usize,
     /// That of the current line of Python.
     indent: usize,
-    /// How much of Perl's heredocs follows the current line.
-    pub heredoc_bytes: usize,
+    /// How much text is left after the bodies of the Perl heredocs that the current line has opened.
+    pub after_heredocs: Option<usize>,
 }
 
 pub fn read(text: &str, language: Language) -> Lexed<Vec<Token>> {
-    Lexer { rest: text, language, line: 1, depth: 0, indent: 0, heredoc_bytes: 0 }.tokens(End::Indent(None))
+    Lexer { rest: text, language, line: 1, depth: 0, indent: 0, after_heredocs: None }.tokens(End::Indent(None))
 }
 
 impl<'a> Lexer<'a> {
     /// A lexer for text taken from this place.
     pub fn within<'b>(&self, text: &'b str) -> Lexer<'b> {
-        Lexer { rest: text, heredoc_bytes: 0, ..*self }
+        Lexer { rest: text, after_heredocs: None, ..*self }
     }
 
     pub fn take(&mut self, bytes: usize) -> &'a str {
@@ -162,8 +162,8 @@ impl<'a> Lexer<'a> {
         loop {
             match self.rest.as_bytes() {
                 [b'\n', ..] if !has_lines => {
-                    let heredocs = std::mem::take(&mut self.heredoc_bytes);
-                    self.take(1 + heredocs)
+                    let skipped = self.after_heredocs.take().map_or(0, |left| self.rest.len().saturating_sub(left));
+                    self.take(skipped.max(1))
                 }
                 [b' ' | b'\t' | b'\r', ..] => self.take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')),
                 [b'\\', b'\n', ..] => self.take(2),

@@ -1,11 +1,12 @@
 //! One command of cmd: a program, or a built-in, which the data knows as `cmd:NAME`.
 
 use super::{Jump, with_wildcards};
-
+use crate::programs::Invocation;
 use crate::syntax::{Command, cmd};
 use crate::text::{Arg, Hole, Text};
 use crate::trace::builtins::assume_absent;
 use crate::trace::choices::Choices;
+use crate::trace::launch::joined;
 use crate::trace::state::{Outcome, State};
 use crate::trace::variables::List;
 use crate::trace::walker::{Frame, Walk, Walker};
@@ -30,7 +31,7 @@ impl Walker<'_> {
         })
     }
 
-    fn cmd_line(&mut self, line: &str, frame: &Frame, mut state: State) -> Walk {
+    fn cmd_line(&mut self, line: &str, frame: &Frame, state: State) -> Walk {
         let line = line.trim_start();
         let (name, rest) = line.split_at(line.find(AFTER_NAME).unwrap_or(line.len()));
         // `copy.bat` is a file.
@@ -38,31 +39,32 @@ impl Walker<'_> {
         let Some(builtin) = self.programs.own_command("cmd", name).filter(|_| !is_file) else {
             return self.run_command_line(line, frame, state);
         };
-        let words =
-            cmd::plain_words(rest).into_iter().flat_map(separate_options).map(|word| with_wildcards(word.into()));
-        let words: Vec<Arg> = builtin.words.into_iter().chain(words).collect();
-        let path = || {
-            Text::from(
-                words[1..]
-                    .iter()
-                    .filter(|word| !word.eq_ignore_ascii_case("/d"))
-                    .map(|word| &*word.text)
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            )
-        };
+        match &*builtin.program {
+            "cmd:call" if !rest.trim_start().starts_with(':') => {
+                self.descend(|walker| walker.cmd_call(rest, frame, state))
+            }
+            "cmd:start" => self.cmd_start(rest, frame, state),
+            _ => self.cmd_builtin(builtin, rest, frame, state),
+        }
+    }
+
+    fn cmd_builtin(&mut self, builtin: Invocation, rest: &str, frame: &Frame, mut state: State) -> Walk {
+        let arguments: Vec<Arg> = cmd::plain_words(rest)
+            .into_iter()
+            .flat_map(separate_options)
+            .map(|word| with_wildcards(word.into()))
+            .collect();
+        let path =
+            || joined(&Vec::from_iter(arguments.iter().filter(|word| !word.eq_ignore_ascii_case("/d")).cloned()));
         Ok(match builtin.program.trim_start_matches("cmd:") {
-            "if" => self.cmd_test(&words[1..], frame, state),
+            "if" => self.cmd_test(&arguments, frame, state),
             "set" => self.cmd_set(rest.trim_start(), state),
             "cd" if !path().is_empty() => self.change_folder(Some(&path()), frame, state),
             "pushd" => self.push_folder(Some(&path()), frame, state),
             "popd" => self.pop_folder(state),
             "echo" => {
-                self.print(
-                    frame.output.as_ref(),
-                    format!("{}\n", rest.get(1..).unwrap_or_default()).into(),
-                    &mut state,
-                );
+                let line = format!("{}\n", rest.get(1..).unwrap_or_default());
+                self.print(frame.output.as_ref(), line.into(), &mut state);
                 Outcome::ok(state)
             }
             "exit" => {
@@ -70,42 +72,27 @@ impl Walker<'_> {
                 Outcome::default()
             }
             "goto" => {
-                self.shell.jumps.push(Jump {
-                    label: path().trim_start_matches(':').to_lowercase(),
-                    arguments: None,
-                    state,
-                });
+                self.shell.jumps.push(Jump::to(&path(), None, state));
                 Outcome::default()
             }
-            "call" if let Some(label) = words.get(1).and_then(|word| word.strip_prefix(':')) => {
-                let arguments =
-                    Some(List { items: words[2..].iter().map(|word| word.text.clone()).collect(), open: false });
-                self.shell.jumps.push(Jump { label: label.to_lowercase(), arguments, state: state.clone() });
+            "call" if let Some((label, passed)) = arguments.split_first() => {
+                let passed = List { items: passed.iter().map(|word| word.text.clone()).collect(), open: false };
+                self.shell.jumps.push(Jump::to(label, Some(passed), state.clone()));
                 Outcome::either(state)
             }
-            "call" => self.descend(|walker| walker.cmd_line(rest, frame, state))?,
-            "start" => self.cmd_start(rest, frame, state)?,
-            _ => self.run_program(words, frame, state)?,
+            _ => self.run_program([builtin.words, arguments].concat(), frame, state)?,
         })
     }
 
-    /// Starts the program that a Windows command line names.
-    pub(super) fn run_command_line(&mut self, line: &str, frame: &Frame, state: State) -> Walk {
-        let (program, rest) = cmd::first_word(line);
-        // `shutdown/r`
-        let options = program
-            .find('/')
-            .filter(|&at| at > 0 && !line.starts_with(['"', '.']) && !program[..at].contains([':', '\\']));
-        let (program, rest) =
-            options.filter(|&at| program.len() - at == 2).map_or((&*program, rest), |at| (&program[..at], &line[at..]));
-        if program.is_empty() {
-            return Ok(Outcome::ok(state));
+    /// `call` fills the variables in once more, with what its own line has set.
+    fn cmd_call(&mut self, line: &str, frame: &Frame, state: State) -> Walk {
+        if !line.contains('%') || !self.trace.can_copy(line.len()) {
+            return self.cmd_line(line, frame, state);
         }
-        // cmd looks in the current folder first.
-        let is_batch = [".bat", ".cmd"].iter().any(|extension| program.to_lowercase().ends_with(extension));
-        let program =
-            if is_batch && !program.contains(['/', '\\']) { format!(r".\{program}") } else { program.to_owned() };
-        self.run_program([program].into_iter().chain(cmd::arguments(rest)).map(Arg::from).collect(), frame, state)
+        let line_start = self.shell.line_start.take();
+        let lines = self.expand_percents(line, frame, &state);
+        self.shell.line_start = line_start;
+        self.each_way(lines.iter(), state, |walker, line, state| walker.cmd_line(line, frame, state))
     }
 
     /// `start ["title"] [options] command`

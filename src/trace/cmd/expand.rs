@@ -1,9 +1,11 @@
 //! `%NAME%`, `!NAME!`, `%1` and the variables of `for`.
 
-use crate::text::{Hole, Text, fill_holes};
+use crate::syntax::cmd;
+use crate::text::{Hole, Text, fill_holes, is_known};
 use crate::trace::choices::{Choices, combinations};
 use crate::trace::scope::ARGUMENTS;
 use crate::trace::state::State;
+use crate::trace::variables::Variables;
 use crate::trace::walker::{Frame, Walker};
 use crate::world::paths;
 
@@ -25,9 +27,18 @@ fn modified(value: &str, modifiers: &str, folder: &str) -> Text {
         _ if bare.is_empty() => bare.into(),
         "~" => bare.into(),
         "~f" | "~dpnx" => path.as_str().into(),
-        "~dp" if crate::text::is_known(name) => path.strip_suffix(name).unwrap_or(&path).into(),
+        "~dp" if is_known(name) => path.strip_suffix(name).unwrap_or(&path).into(),
         "~nx" => name.into(),
         _ => Text::unknown(),
+    }
+}
+
+/// `%1` to `%9`, or `%*`.
+fn argument(arguments: &[Text], letter: char) -> Text {
+    let mut quoted = arguments.iter().map(|text| cmd::quote(text));
+    match letter.to_digit(10) {
+        Some(place) => (*quoted.nth(place as usize - 1).unwrap_or_default()).into(),
+        None => quoted.collect::<Vec<_>>().join(" ").into(),
     }
 }
 
@@ -64,8 +75,19 @@ impl Walker<'_> {
             return Some((Choices::one("%".into()), 2));
         }
         let name = enclosed(&text[1..], b'%').filter(|name| !name.starts_with(' '))?;
+        if !in_file && self.is_new_on_this_line(name, state) {
+            return Some((Choices::one(format!("%{name}%").into()), name.len() + 2));
+        }
         let at_line_start = self.shell.line_start.clone().map(|variables| State { variables, ..state.clone() });
         Some((self.cmd_variable(name, in_file, at_line_start.as_ref().unwrap_or(state)), name.len() + 2))
+    }
+
+    /// On a command line, such a name stays as it is written, and only `call` fills it in.
+    fn is_new_on_this_line(&self, name: &str, state: &State) -> bool {
+        let name = name.to_uppercase();
+        let was_unset =
+            |old: &Variables| old.get(&name).is_none() && old.inherited(&name, &self.trace.context).is_none();
+        state.variables.get(&name).is_some() && self.shell.line_start.as_ref().is_some_and(was_unset)
     }
 
     fn cmd_variable(&mut self, name: &str, in_file: bool, state: &State) -> Choices<Text> {
@@ -97,21 +119,9 @@ impl Walker<'_> {
             let letter = text[at..].chars().next()?;
             let values = match letter {
                 '0' if is_argument => Choices::one(self.script_path(frame)?),
-                '1'..='9' | '*' if is_argument => self.values(ARGUMENTS, state).map(|arguments| {
-                    let quoted: Vec<_> = arguments
-                        .list()
-                        .items
-                        .iter()
-                        .map(|text| crate::syntax::cmd::quote(text).into_owned())
-                        .collect();
-                    letter
-                        .to_digit(10)
-                        .map_or_else(
-                            || quoted.join(" "),
-                            |place| quoted.get(place as usize - 1).cloned().unwrap_or_default(),
-                        )
-                        .into()
-                }),
+                '1'..='9' | '*' if is_argument => {
+                    self.values(ARGUMENTS, state).map(|all| argument(&all.list().items, letter))
+                }
                 _ if is_argument => return None,
                 _ => state
                     .variables

@@ -4,8 +4,10 @@ use crate::syntax::cmd;
 use crate::text::{Arg, Text};
 use crate::trace::launch::{Launch, joined};
 use crate::trace::state::{Outcome, State};
+use crate::trace::streams::resolved;
+use crate::trace::walker::{Frame, Walk, Walker};
 
-use crate::trace::walker::{Walk, Walker};
+const BATCH_EXTENSIONS: [&str; 2] = [".bat", ".cmd"];
 
 /// What follows `/c` or `/k` in the command line that the words make.
 fn command_of(words: &[Arg]) -> Option<String> {
@@ -24,6 +26,23 @@ fn command_of(words: &[Arg]) -> Option<String> {
     }
     let rest = words[at + 1..].iter().map(|word| if word.is_empty() { "\"\"".into() } else { cmd::quote(word) });
     Some([attached.into()].into_iter().chain(rest).collect::<Vec<_>>().join(" "))
+}
+
+/// The program and the rest of the line, which in `shutdown/r` no space parts.
+fn split_program(line: &str) -> (String, &str) {
+    let (word, rest) = cmd::first_word(line);
+    match word.split_once('/') {
+        Some((name, option))
+            if option.len() == 1
+                && !name.is_empty()
+                && !name.contains([':', '\\'])
+                && !name.starts_with('.')
+                && let Some(rest) = line.strip_prefix(name) =>
+        {
+            (name.into(), rest)
+        }
+        _ => (word, rest),
+    }
 }
 
 /// cmd drops the first and the last quote of a command that starts with one, unless they enclose a program's path.
@@ -49,5 +68,40 @@ impl Walker<'_> {
         let Some(program) = launch.call.pick(&launch.runs.command).into_iter().next() else { return Ok(None) };
         let line: Text = format!("\"{}\" {}", program.text, joined(&launch.call.pick(&launch.runs.arguments))).into();
         self.inside(launch, state, |walker, frame, state| walker.run_command_line(&line, frame, state)).map(Some)
+    }
+
+    /// Starts the program that a Windows command line names.
+    pub(super) fn run_command_line(&mut self, line: &str, frame: &Frame, state: State) -> Walk {
+        let (mut program, rest) = split_program(line);
+        if program.is_empty() {
+            return Ok(Outcome::ok(state));
+        }
+        if let Some(script) = self.script_named(&program, &BATCH_EXTENSIONS, frame, &state) {
+            program = script;
+        }
+        // cmd looks in the current folder first.
+        let is_batch = BATCH_EXTENSIONS.iter().any(|extension| program.to_lowercase().ends_with(extension));
+        if is_batch && !program.contains(['/', '\\']) {
+            program.insert_str(0, r".\");
+        }
+        self.run_program([program].into_iter().chain(cmd::arguments(rest)).map(Arg::from).collect(), frame, state)
+    }
+
+    /// The script that a name without an extension stands for. The name of a known program costs no look at the disk.
+    pub(in crate::trace) fn script_named(
+        &self,
+        name: &str,
+        extensions: &[&str],
+        frame: &Frame,
+        state: &State,
+    ) -> Option<String> {
+        let file = name.rsplit(['/', '\\']).next()?;
+        if file.contains('.') || (file == name && self.programs.read(vec![name.into()]).entries().next().is_some()) {
+            return None;
+        }
+        let exists = |script: &String| {
+            !self.trace.read_file(&frame.site.machine, &resolved(script, frame, state), &state.overlay).is_empty()
+        };
+        extensions.iter().map(|extension| format!("{name}{extension}")).find(exists)
     }
 }

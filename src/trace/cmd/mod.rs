@@ -26,6 +26,12 @@ pub struct Jump {
     state: State,
 }
 
+impl Jump {
+    fn to(label: &str, arguments: Option<List>, state: State) -> Self {
+        Self { label: label.trim_start_matches(':').to_lowercase(), arguments, state }
+    }
+}
+
 /// The word as a path, in which `*` and `?` are wildcards.
 pub fn with_wildcards(text: Text) -> Arg {
     let live: Vec<usize> = text.match_indices(['*', '?']).map(|(at, _)| at).collect();

@@ -17,6 +17,8 @@ use crate::trace::walker::{Frame, Walk, Walker};
 
 /// The data that reads a file into the calling shell.
 pub const DOT_SOURCE: &str = "powershell:dot-source";
+/// What PowerShell tries, in this order, after a path that has no extension.
+const SCRIPT_EXTENSIONS: [&str; 3] = [".ps1", ".bat", ".cmd"];
 
 impl Walker<'_> {
     pub(in crate::trace) fn powershell_command(&mut self, command: &Command, frame: &Frame, mut state: State) -> Walk {
@@ -99,6 +101,9 @@ impl Walker<'_> {
     }
 
     fn call_installed(&mut self, name: &Text, arguments: &[Object], dotted: bool, frame: &Frame, state: State) -> Walk {
+        let is_path = name.contains(['/', '\\']);
+        let script = is_path.then(|| self.script_named(name, &SCRIPT_EXTENSIONS, frame, &state)).flatten();
+        let name = &script.map_or_else(|| name.clone(), Text::from);
         let bare = self.unaliased(name, arguments);
         let home = state.variables.inherited("HOME", &self.trace.context);
         let mut words = Words { home, words: Vec::new() };

@@ -12,7 +12,6 @@ use crate::schema::{Launcher, Runs};
 use crate::text::Text;
 use crate::trace::launch::{Launch, joined};
 use crate::trace::state::{Outcome, State};
-
 use crate::trace::walker::{Frame, Walk, Walker};
 
 fn decoded(command: &str) -> Option<Text> {

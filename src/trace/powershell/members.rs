@@ -13,6 +13,8 @@ const IDENTITIES: [&str; 8] =
     ["fullname", "path", "providerpath", "pspath", "source", "id", "processid", "processname"];
 /// Types whose short names do not just leave out `System.`.
 const ACCELERATORS: [(&str, &str); 1] = [("scriptblock", "system.management.automation.scriptblock")];
+/// Types whose static members are held as their names.
+const ENUMS: [&str; 2] = ["specialfolder", "recycleoption"];
 /// Where `[Environment]::GetFolderPath` leads, as a variable and the way on from it.
 const SPECIAL_FOLDERS: [(&str, &str, &str); 12] = [
     ("userprofile", "USERPROFILE", ""),
@@ -80,7 +82,7 @@ pub fn property(target: &Object, name: &str) -> Object {
         (Object::Bool(_), "ispresent") => target.clone(),
         (Object::Type(kind), "empty") if *kind == "system.string" => Object::string(""),
         (Object::Type(kind), _) if *kind == "system.text.encoding" => Object::Type(format!("{kind}.{name}").into()),
-        (Object::Type(kind), _) if kind.ends_with("specialfolder") => Object::string(name),
+        (Object::Type(kind), _) if ENUMS.iter().any(|known| kind.ends_with(known)) => Object::string(name),
         // What may be null has properties that may be null.
         (Object::Text(text), _) if text.with_unset_empty().is_some_and(|text| text.is_empty()) => target.clone(),
         (Object::Text(_), _) if IDENTITIES.contains(&name) || (name == "name" && target.is_lone_hole()) => {

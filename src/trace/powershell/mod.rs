@@ -1,5 +1,6 @@
 //! PowerShell's statements. Lists, branches, loops and redirects are walked as bash's are.
 
+mod access;
 mod calls;
 mod cmdlets;
 mod command;

@@ -9,6 +9,8 @@ use crate::trace::choices::{Choice, Choices};
 
 /// A list or table with more values than this in it, at any depth, is unknown.
 pub const MAX_ITEMS: usize = 1000;
+/// What a place in a list or table adds to its size, so that copying many small items is not free.
+const ITEM_BYTES: usize = 16;
 
 pub type Objects = Choices<Object>;
 
@@ -77,13 +79,13 @@ impl Object {
         }
     }
 
-    /// About how many bytes its text takes.
+    /// About how many bytes a copy takes.
     pub fn size(&self) -> usize {
         match self {
             Self::Text(text) => text.len(),
             Self::Bytes(bytes) => bytes.len(),
-            Self::List(items) => items.iter().map(|item| item.size() + 1).sum(),
-            Self::Table(entries) => entries.iter().map(|(_, value)| value.size() + 1).sum(),
+            Self::List(items) => items.iter().map(|item| item.size() + ITEM_BYTES).sum(),
+            Self::Table(entries) => entries.iter().map(|(_, value)| value.size() + ITEM_BYTES).sum(),
             Self::Block(block) => block.text().len(),
             _ => 0,
         }

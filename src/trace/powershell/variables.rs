@@ -2,12 +2,12 @@
 
 use super::object::{Object, Objects};
 use super::{members, path_text};
-use crate::syntax::expression::{Access, Expression};
-use crate::text::Hole;
+use crate::syntax::expression::{Access, Block, Expression};
+use crate::text::{Hole, Text};
 use crate::trace::choices::{Choice, Choices, combinations};
 use crate::trace::scope::ARGUMENTS;
 use crate::trace::state::State;
-use crate::trace::variables::Value;
+use crate::trace::variables::{Value, Variable};
 use crate::trace::walker::{Frame, Walk, Walker};
 
 /// Assigning one of these is an error, after which the script goes on with the old value.
@@ -60,12 +60,16 @@ impl Walker<'_> {
             return self.environment_value(&written["env:".len()..], state).map(|text| Object::Text(text.clone()));
         }
         let key = format!("${name}");
-        let values = match self.objects.using.last().filter(|_| scope == "using") {
-            Some(outer) => outer.get(&key).map_or_else(Choices::unknown, |variable| variable.values.clone()),
-            None => self.own_values(&key, state),
+        let held =
+            |variable: Option<&Variable>| variable.map_or_else(Choices::unknown, |variable| variable.values.clone());
+        let values = match (&*scope, self.objects.using.last()) {
+            ("using", Some(outer)) => held(outer.get(&key)),
+            ("function", _) => held(state.functions.get(&name)),
+            _ => self.own_values(&key, state),
         };
         let each = values.iter().flat_map(|value| match value {
             Value::Object(object) => vec![object.clone()],
+            Value::Function(function) => vec![Object::Block(Block::new(function.body.clone(), &Text::unknown()))],
             Value::Inherited => self.automatic(written, &name, frame, state).to_vec(),
             _ => vec![Object::unknown()],
         });

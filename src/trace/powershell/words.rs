@@ -14,6 +14,16 @@ pub fn splatted(value: &Object) -> Vec<Object> {
     }
 }
 
+/// Each item of a list, or each entry of a table as `key=value` with the key in lower case. Never none.
+fn parameter_values(value: &Object) -> Vec<Object> {
+    let entry = |(key, value): &(Text, Object)| Object::string(format!("{}={}", key.to_lowercase(), value.text()));
+    match value {
+        Object::Table(entries) if !entries.is_empty() => entries.iter().map(entry).collect(),
+        _ if value.items().is_empty() => vec![Object::Null],
+        _ => value.items().to_vec(),
+    }
+}
+
 /// Makes words, with `home` in place of a leading `~`.
 pub struct Words {
     pub home: Option<Text>,
@@ -67,9 +77,9 @@ impl Words {
                 }
                 Some(value) => {
                     let is_literal = lower.starts_with("lit") || lower == "lp" || lower == "pspath";
-                    for item in if value.items().is_empty() { &[Object::Null] } else { value.items() } {
+                    for item in parameter_values(value) {
                         self.words.push(format!("-{name}").into());
-                        self.push_item(item, is_literal);
+                        self.push_item(&item, is_literal);
                     }
                 }
             }
