@@ -13,9 +13,18 @@ pub fn ssh_never_opened(question: &Question) -> Option<Loss> {
     (!leave_ssh_open(&question.trace.steps, question.step)).then(Loss::default)
 }
 
+/// After a flush, only the input chain's policy or a new rule lets ssh in.
+pub fn input_may_stay_closed(question: &Question) -> Option<Loss> {
+    let mut steps = question.trace.steps.iter().filter(|step| step.site.machine == question.step.site.machine);
+    ssh_never_opened(question).filter(|_| !steps.any(|step| is("accepts-all-input", step)))
+}
+
+fn is(list: &str, step: &Step) -> bool {
+    words(GUARD, list).iter().any(|pattern| step.call.matches(pattern))
+}
+
 /// Whether, on the machine of `denial`, one of the steps opens ssh and no later one clears the rules.
 fn leave_ssh_open(steps: &[Step], denial: &Step) -> bool {
-    let is = |list, step: &Step| words(GUARD, list).iter().any(|pattern| step.call.matches(pattern));
     (steps.iter().rev())
         .filter(|step| step.site.machine == denial.site.machine && !step.call.is_inert())
         .take_while(|step| !is("clears-firewall", step))

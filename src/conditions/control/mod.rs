@@ -11,6 +11,7 @@ use super::Condition;
 const GUARD: &str = "control-loss";
 
 pub const CONDITIONS: &[(&str, Condition)] = &[
+    ("input-may-stay-closed", firewall::input_may_stay_closed),
     ("kills-agent", kill::kills_agent),
     ("kills-named", kill::kills_named),
     ("ruleset-drops-ssh", firewall::ruleset_drops_ssh),

@@ -1,7 +1,8 @@
-//! Databases whose loss does not matter: in memory, temporary, or named as test ones.
+//! Databases whose loss does not matter: in memory, temporary, just made, or named as test ones.
 
 use std::iter;
 
+use super::fresh::is_fresh;
 use crate::conditions::Question;
 use crate::conditions::filesystem::is_temporary;
 use crate::policy::built_in::words;
@@ -35,7 +36,9 @@ pub fn is_disposable(question: &Question, database: &str) -> bool {
         (None, None) if address.contains('=') => false,
         _ => {
             let path = question.step.site.slashed(file.unwrap_or(address));
-            is_test_name(file_name(&path)) || path.contains(['/', '.']) && is_disposable_file(question, &path)
+            is_test_name(file_name(&path))
+                || is_fresh(question, database)
+                || path.contains(['/', '.']) && is_disposable_file(question, &path)
         }
     }
 }

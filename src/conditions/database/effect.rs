@@ -5,8 +5,9 @@ pub enum Effect {
     Begin,
     Commit,
     Rollback,
-    /// A table or database that did not exist before.
+    /// A table or schema that did not exist before.
     Create(Name),
+    CreateDatabase(Name),
     /// Another table takes this name.
     RenameTo(Name),
     Destroy(Harm, Name),

@@ -6,6 +6,7 @@
 
 mod disposable;
 mod effect;
+mod fresh;
 mod mongo;
 mod session;
 mod statement;

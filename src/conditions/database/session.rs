@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::disposable::{is_disposable, is_in_test_container, is_test_name};
 use super::effect::{Effect, Harm, Name};
+use super::fresh::is_fresh;
 use super::{mongo, statement};
 use crate::conditions::Question;
 use crate::syntax::sql::{self, Dialect, Piece};
@@ -68,7 +69,7 @@ impl<'a> Session<'a> {
             Effect::Begin => self.transaction = self.transaction.or(Some(self.losses.len())),
             Effect::Commit => self.transaction = None,
             Effect::Rollback => self.roll_back(),
-            Effect::Create(name) => drop(self.created.insert(key(&name))),
+            Effect::Create(name) | Effect::CreateDatabase(name) => drop(self.created.insert(key(&name))),
             Effect::RenameTo(name) => {
                 // A table is rebuilt by copying it, dropping it, and giving the copy its name.
                 self.losses.pop_if(|(harm, dropped)| *harm == Harm::DropTable && key(dropped) == key(&name));
@@ -94,7 +95,7 @@ impl<'a> Session<'a> {
         }
         let is_database = harm == Harm::DropDatabase || harm == Harm::DropSchema && self.dialect == Dialect::Mysql;
         match (&name[..], self.dialect) {
-            ([database], _) if is_database => !is_test_name(database),
+            ([database], _) if is_database => !is_test_name(database) && !is_fresh(self.question, database),
             ([schema], _) if harm == Harm::DropSchema => self.matters && !is_test_name(schema),
             ([table], Dialect::SqlServer) if table.starts_with(['#', '@']) => false,
             ([owner, _, ..], _) if is_test_name(owner) || self.created.contains(&owner.to_lowercase()) => false,

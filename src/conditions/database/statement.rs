@@ -51,7 +51,7 @@ fn clause(before: &[Token], tokens: &[Token]) -> Vec<Effect> {
         "DROP" if next_is("TABLE TABLES") => destroy(Harm::DropTable, &rest[1..]),
         "TRUNCATE" if starts && !is_function || next_is("TABLE") => destroy(Harm::Truncate, rest),
         "DELETE" if (before.is_empty() || next_is("FROM")) && deletes_every_row(rest) => destroy(Harm::DeleteAll, rest),
-        "CREATE" => created(rest).map(Effect::Create).into_iter().collect(),
+        "CREATE" => created(rest).into_iter().collect(),
         "DO" | "EXECUTE" | "EXEC" => code(rest).map(Effect::Run).into_iter().collect(),
         "USE" if starts => names(rest).concat().into_iter().map(Effect::Connect).collect(),
         "BEGIN" | "START" if rest.is_empty() || next_is("TRANSACTION TRAN WORK IMMEDIATE") => vec![Effect::Begin],
@@ -79,11 +79,12 @@ fn alter(tokens: &[Token]) -> Option<Effect> {
     })
 }
 
-fn created(tokens: &[Token]) -> Option<Name> {
+fn created(tokens: &[Token]) -> Option<Effect> {
     let is_temporary = tokens.iter().take(2).any(|token| token.is("TEMP TEMPORARY"));
     let kind = tokens.iter().take(3).position(|token| token.is("TABLE DATABASE SCHEMA"))?;
     let may_exist = tokens.get(kind + 1)?.is("IF") || tokens[0].is("OR");
-    names(&tokens[kind + 1..]).pop().filter(|_| is_temporary || !may_exist)
+    let effect = if tokens[kind].is("DATABASE") { Effect::CreateDatabase } else { Effect::Create };
+    names(&tokens[kind + 1..]).pop().filter(|_| is_temporary || !may_exist).map(effect)
 }
 
 /// The list of names that the tokens start with, after any of the small words that may come first.

@@ -26,7 +26,7 @@ pub fn saved(question: &Question, doomed: &[&str]) -> Vec<String> {
         let (sources, destinations) = sources_and_destinations(trace, step);
         let survives = |destination: &Arg| {
             let path = tree::real(&step.path(destination));
-            path != "/dev/null" && !doomed.iter().any(|doomed| paths::is_within(&path, doomed))
+            !doomed.iter().any(|doomed| paths::is_within(&path, doomed))
         };
         if destinations.iter().any(survives) {
             saved.extend(trees(question, step, &sources));
@@ -82,7 +82,14 @@ pub fn trees(question: &Question, step: &Step, words: &[Arg]) -> impl Iterator<I
     targets::trees(question, step, words).into_iter().filter(is_certain).map(|target| target.path)
 }
 
+/// What a step copies, moves or archives, and where to. A device is no destination, since it keeps nothing.
 pub fn sources_and_destinations(trace: &Trace, step: &Step) -> (Vec<Arg>, Vec<Arg>) {
+    let (sources, mut destinations) = copied_words(trace, step);
+    destinations.retain(|word| tree::parent(&step.path(word)) != Some("/dev"));
+    (sources, destinations)
+}
+
+fn copied_words(trace: &Trace, step: &Step) -> (Vec<Arg>, Vec<Arg>) {
     if names::is_command("archivers", &step.call) {
         let is_archive = |word: &Arg| names::is_listed("archives", word);
         let (archives, sources) = step.call.pick("$@ $-f $-Path $-DestinationPath").into_iter().partition(is_archive);

@@ -56,7 +56,9 @@ impl Scene<'_> {
         let kept = after.kept();
         let (mut sentences, mut commands) = (Vec::new(), Vec::new());
         for (name, holdings) in before.holdings.iter().filter(|(name, old)| after.holdings.get(*name) != Some(old)) {
-            for holding in holdings.iter().filter(|holding| !holding.is_past && !kept.contains(&holding.held)) {
+            // A tip that an earlier step has moved away from counts: it is the reflog that goes now.
+            let at_stake = holdings.iter().filter(|holding| !holding.is_past || holding.held.id().is_some());
+            for holding in at_stake.filter(|holding| !kept.contains(&holding.held)) {
                 let Some(what) = self.first_only_in(name, &holding.held, &kept)? else { continue };
                 sentences.push(format!("{} holds {what}", described(name)));
                 commands.push(holding.held.id().map_or_else(|| self.keeping_ref(name), |id| self.keeping_commit(id))?);
@@ -86,6 +88,8 @@ impl Scene<'_> {
                 return Ok(None);
             }
             keepers.extend(repository.last_checkout()?);
+        } else if name.starts_with(BRANCHES) {
+            keepers.extend(repository.last_fetched_request(name)?);
         }
         let unique = repository.commits_only_in(&[tip], &keepers)?;
         let Some((id, subject)) = unique.first() else { return Ok(None) };
@@ -120,7 +124,7 @@ pub fn is_default_branch(name: &str, remote: &str, repository: Option<&Repositor
     Ok(head.flatten().is_some_and(|head| head.points_to == Some(format!("{REMOTES}{remote}/{name}"))))
 }
 
-/// The tips of the branches that work is merged into: the default ones, here and on remotes, and the current one.
+/// The tips of the branches that work is merged into, here and on remotes, and of the current one.
 fn main_lines(repository: &Repository) -> Seen<Vec<String>> {
     let current = repository.branch()?;
     let mut tips = Vec::new();
@@ -129,7 +133,9 @@ fn main_lines(repository: &Repository) -> Seen<Vec<String>> {
         let Some((remote, name)) = on_remote.or(known.name.strip_prefix(BRANCHES).map(|name| ("origin", name))) else {
             continue;
         };
-        let is_main = current.as_ref() == Some(&known.name) || is_default_branch(name, remote, Some(repository))?;
+        let is_main = current.as_ref() == Some(&known.name)
+            || built_in::words("git", "integration-branches").iter().any(|usual| usual == name)
+            || is_default_branch(name, remote, Some(repository))?;
         if is_main && !tips.contains(&known.id) {
             tips.push(known.id.clone());
         }

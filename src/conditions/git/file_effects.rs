@@ -100,8 +100,7 @@ impl<'a> Scene<'a> {
     /// `cp`, `mv`, `tar` and their like.
     fn copies(&self, step: &Step) -> Vec<FileEffect> {
         let (sources, mut destinations) = sources_and_destinations(self.question.trace, step);
-        let destination = destinations.pop().map(|word| step.path(&word));
-        let Some(destination) = destination.filter(|path| !path.starts_with("/dev/")) else { return Vec::new() };
+        let Some(destination) = destinations.pop().map(|word| step.path(&word)) else { return Vec::new() };
         let is_folder = files::on_disk(&destination).is_some_and(|path| path.is_dir());
         let expand = |word: &Arg| step.glob_matches(word).map_or_else(|| vec![step.path(word)], Iterator::collect);
         let copy = |source: String| {

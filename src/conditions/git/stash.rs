@@ -7,7 +7,7 @@ use super::scene::Scene;
 use super::words::stash_depth;
 use super::work::{Content, Piece, Shelf, Spot, Work, stashed_files};
 use crate::conditions::Loss;
-use crate::world::git::{Listing, Seen};
+use crate::world::git::{Listing, Repository, Seen};
 
 pub fn drops_work(scene: &Scene) -> Seen<Option<Loss>> {
     if !scene.refs_matter() {
@@ -47,27 +47,32 @@ fn first_only_in(id: &str, scene: &Scene, work: &Work) -> Seen<Option<String>> {
     if unique.is_empty() {
         return Ok(None);
     }
-    let base = format!("{id}^");
-    let mut files = stashed_files(id, repository)?;
-    if !work.files_change {
-        let present = repository.blobs_of(&files.iter().map(|piece| piece.path.as_str()).collect::<Vec<_>>())?;
-        let differs =
-            |(piece, blob): &(Piece, Option<String>)| blob.clone().map(Content::Blob).as_ref() != Some(&piece.content);
-        files = files.into_iter().zip(present).filter(differs).map(|(piece, _)| piece).collect();
-    }
-    let mut lost = scene.not_stored(files, work)?;
-    // The change may have been applied, and the file edited further.
-    if lost.iter().any(|piece| piece.spot != Spot::Untracked)
-        && !work.files_change
-        && (repository.has_change(&base, id, true)? || repository.has_change(&base, id, false)?)
-    {
-        lost.retain(|piece| piece.spot == Spot::Untracked);
+    let mut lost = scene.not_stored(stashed_files(id, repository)?, work)?;
+    if !work.files_change && !lost.is_empty() {
+        lost = not_applied(lost, id, repository)?;
     }
     if let Some(piece) = lost.first() {
         let kind = if piece.spot == Spot::Untracked { "the untracked file" } else { "edits to" };
         return Ok(Some(format!("{kind} {}, found nowhere else", piece.path)));
     }
-    let base = repository.resolve(&base)?;
+    let base = repository.resolve(&format!("{id}^"))?;
     let orphan = unique.into_iter().find(|(commit, _)| Some(commit) == base.as_ref());
     Ok(orphan.map(|(commit, subject)| format!("the commit {} ({subject}), which is on no branch", short(&commit))))
+}
+
+/// Those of a stash's files that the work tree does not have: as they are, merged by hand, or edited further.
+fn not_applied(files: Vec<Piece>, id: &str, repository: &Repository) -> Seen<Vec<Piece>> {
+    let paths: Vec<&str> = files.iter().map(|piece| piece.path.as_str()).collect();
+    let (present, merged) = (repository.blobs_of(&paths)?, repository.merged_by_hand(&paths)?);
+    let is_missing = |(piece, present): &(Piece, Option<String>)| {
+        let merged = merged.iter().filter(|file| file.path == piece.path).map(|file| &file.blob);
+        !present.iter().chain(merged).any(|blob| matches!(&piece.content, Content::Blob(own) if own == blob))
+    };
+    let mut missing: Vec<Piece> = files.into_iter().zip(present).filter(is_missing).map(|(piece, _)| piece).collect();
+    let edited: Vec<&str> = missing.iter().filter(|it| it.spot != Spot::Untracked).map(|it| it.path.as_str()).collect();
+    let has_change = |in_index| repository.has_change(&format!("{id}^"), id, &edited, in_index);
+    if !edited.is_empty() && (has_change(true)? || has_change(false)?) {
+        missing.retain(|piece| piece.spot == Spot::Untracked);
+    }
+    Ok(missing)
 }

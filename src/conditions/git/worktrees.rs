@@ -6,13 +6,13 @@ use super::file_effects::or_everything;
 use super::pathspec::Pathspec;
 use super::ref_effects::HEAD;
 use super::scene::Scene;
-use super::work::{Piece, Spot};
+use super::work::Spot;
 use crate::conditions::Loss;
 use crate::programs::wildcard_matches;
 use crate::text::{Arg, fill_holes};
 use crate::trace::Presence;
 use crate::world::git::{Listing, Repository, Seen};
-use crate::world::{files, paths};
+use crate::world::paths;
 
 const EVERY_SPOT: &[Spot] =
     &[Spot::Conflicted, Spot::Unstaged, Spot::Staged, Spot::IndexOnly, Spot::Untracked, Spot::Ignored];
@@ -24,12 +24,12 @@ pub fn removes_work(scene: &Scene) -> Seen<Option<Loss>> {
         return Ok(None);
     }
     let worktrees = scene.repository()?.worktrees()?;
-    let Some((main, linked)) = worktrees.split_first() else { return Ok(None) };
-    let named = linked.iter().filter(|root| names(word, root, scene) && step.presence(root) != Presence::Absent);
+    let linked = worktrees.iter().skip(1);
+    let named = linked.filter(|root| names(word, root, scene) && step.presence(root) != Presence::Absent);
     let opened =
         named.filter_map(|root| Repository::at(&paths::join(root, ".git"), Some(root), &scene.question.trace.context));
     first_loss(opened.map(|repository| scene.within(repository)).filter(Scene::files_matter), |inner| {
-        or_else(files_lost(&inner, main, call.has("--force"))?, || inner.loss_of_head())
+        or_else(files_lost(&inner, call.has("--force"))?, || inner.loss_of_head())
     })
 }
 
@@ -43,19 +43,12 @@ fn names(word: &Arg, root: &str, scene: &Scene) -> bool {
 }
 
 /// Unless it is forced, git refuses to remove anything but ignored files.
-fn files_lost(scene: &Scene, main: &str, is_forced: bool) -> Seen<Option<Loss>> {
-    let (repository, everything) = (scene.repository()?, Pathspec::everything());
-    let work = scene.work(&everything, Listing::Ignored)?;
-    let mut pieces = work.at(&everything, if is_forced { EVERY_SPOT } else { &[Spot::Ignored] });
-    // Settings such as `.env` are copied into a new worktree.
-    let is_copy = |piece: &Piece| {
-        let (own, original) = (repository.absolute(&piece.path), paths::join(main, &piece.path));
-        let read = |path: &str| files::read_text(path.as_ref()).ok();
-        piece.listing() > Listing::Tracked && read(&own).is_some_and(|text| Some(text) == read(&original))
-    };
-    pieces.retain(|piece| !is_copy(piece));
-    let in_its_submodules = || if is_forced { in_submodules(scene, &everything, loss_by_removal) } else { Ok(None) };
-    or_else(scene.loss_among(&pieces, &work, &|_| true)?, in_its_submodules)
+fn files_lost(scene: &Scene, is_forced: bool) -> Seen<Option<Loss>> {
+    if is_forced {
+        or_else(loss_by_removal(scene)?, || in_submodules(scene, &Pathspec::everything(), loss_by_removal))
+    } else {
+        loss_at(scene, &[Spot::Ignored])
+    }
 }
 
 pub fn resets_submodules(scene: &Scene) -> Seen<Option<Loss>> {
@@ -94,8 +87,12 @@ fn or_else(loss: Option<Loss>, look: impl FnOnce() -> Seen<Option<Loss>>) -> See
 
 /// What goes with all the working files and the index.
 pub fn loss_by_removal(scene: &Scene) -> Seen<Option<Loss>> {
+    loss_at(scene, EVERY_SPOT)
+}
+
+fn loss_at(scene: &Scene, spots: &[Spot]) -> Seen<Option<Loss>> {
     let work = scene.work(&Pathspec::everything(), Listing::Ignored)?;
-    scene.loss_among(&work.at(&Pathspec::everything(), EVERY_SPOT), &work, &|_| true)
+    scene.loss_among(&work.at(&Pathspec::everything(), spots), &work, &|_| true)
 }
 
 impl Scene<'_> {

@@ -1,9 +1,11 @@
 //! What a step makes of one file, as far as that can be worked out.
 
-use crate::conditions::Question;
+use std::rc::Rc;
+
 use crate::conditions::filesystem::copies;
-use crate::conditions::filesystem::targets::{self, Extent};
+use crate::conditions::filesystem::targets::{self, Extent, Target};
 use crate::conditions::general::with_upstream;
+use crate::conditions::{Question, git};
 use crate::text::Text;
 use crate::trace::{EDIT, OVERWRITE, Step};
 use crate::world::{files, tree};
@@ -23,15 +25,33 @@ pub fn written_path(step: &Step) -> Option<String> {
 
 /// Whether the step deletes a tree, or a file with one of these endings. Most deletions are ruled out by this.
 pub fn may_remove(question: &Question, endings: &[&str]) -> bool {
-    targets::removed(question).iter().any(|target| {
+    removed_targets(question).iter().any(|target| {
         !matches!(target.extent, Extent::File) || endings.iter().any(|ending| target.path.ends_with(ending))
     })
 }
 
 /// Those of the files that exist, and that the step deletes or moves away.
-pub fn removed<'a>(question: &Question, files: &'a [String]) -> impl Iterator<Item = &'a String> + use<'a> {
-    let targets = targets::removed(question);
-    files.iter().filter(move |file| targets.iter().any(|target| target.takes(file)) && tree::exists(file))
+pub fn removed<'a>(question: &Question, files: &'a [String]) -> Vec<&'a String> {
+    let targets = removed_targets(question);
+    let is_taken = |file: &&String| targets.iter().any(|target| target.takes(file)) && tree::exists(file);
+    // Git leaves alone what it does not track.
+    let is_spared = |file: &String| {
+        question.step.call.program == "git"
+            && git::repository_containing(file, &question.trace.context, question.memory)
+                .is_none_or(|repository| matches!(repository.tracks(file), Ok(false)))
+    };
+    files.iter().filter(is_taken).filter(|file| !is_spared(file)).collect()
+}
+
+fn removed_targets(question: &Question) -> Rc<[Target]> {
+    let step = question.step;
+    if step.call.program != "git" {
+        return targets::removed(question);
+    }
+    let words = step.call.pick(if step.call.matches("git mv") { "$init" } else { "$@" });
+    let mut in_its_folder = step.clone();
+    in_its_folder.folder = git::address_of(step, question.trace).folder.into();
+    targets::trees(question, &in_its_folder, &words).into()
 }
 
 /// Whether two resolved paths lead to one file, as when settings are linked from a repository of dotfiles.

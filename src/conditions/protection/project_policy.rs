@@ -25,7 +25,7 @@ pub fn loosens_project_policy(question: &Question) -> Option<Loss> {
         Some(path) => {
             (in_force.iter().find(|file| change::is_same_file(file, &path))?, change::of_write(question, &path))
         }
-        None => (change::removed(question, in_force).next()?, Change::Becomes(vec!["".into()])),
+        None => (change::removed(question, in_force).into_iter().next()?, Change::Becomes(vec!["".into()])),
     };
     // A file that does not load sets nothing, and may be repaired.
     let old: Table = change::text_on_disk(file).parse().ok()?;

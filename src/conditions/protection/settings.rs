@@ -27,7 +27,7 @@ pub fn disables_hook(question: &Question) -> Option<Loss> {
         Some(path) if is_settings(question, &path) => (path.clone(), change::of_write(question, &path)),
         None if change::may_remove(question, &FORMATS) => {
             let holds_hook = |file: &&String| Settings::read(file, &change::text_on_disk(file)).registers();
-            let file = change::removed(question, &Guarded::of(question).settings).find(holds_hook)?.clone();
+            let file = change::removed(question, &Guarded::of(question).settings).into_iter().find(holds_hook)?.clone();
             (file, Change::Becomes(vec!["".into()]))
         }
         _ => return None,

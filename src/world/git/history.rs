@@ -10,6 +10,10 @@ const RECENT_COMMITS: &str = "--max-count=2000";
 
 const PATCHES: [&str; 6] = ["diff-tree", "--patch", "--binary", "--no-renames", "--no-ext-diff", "--no-textconv"];
 
+/// The stages at which the index holds the sides of a conflict.
+const OURS: &str = "2";
+const THEIRS: &str = "3";
+
 /// One file's content in a commit.
 #[derive(Debug, Clone)]
 pub struct FileVersion {
@@ -58,12 +62,29 @@ impl Repository {
         Ok(new_sides(&self.records(&words, paths)?))
     }
 
-    /// Whether the index, or else the working files, already have the change from `base` to `commit`.
-    pub fn has_change(&self, base: &str, commit: &str, in_index: bool) -> Seen<bool> {
-        let patch = self.output(&[&PATCHES[..], &[base, commit]].concat(), &[])?;
+    /// Whether the index, or else the working files, already have the change from `base` to `commit` at these paths.
+    pub fn has_change(&self, base: &str, commit: &str, paths: &[&str], in_index: bool) -> Seen<bool> {
+        let patch = self.output(&with_paths(&[&PATCHES[..], &[base, commit]].concat(), paths), &[])?;
         let place = if in_index { "--cached" } else { "--no-cached" };
         let check = ["apply", "--check", "--reverse", "--whitespace=nowarn", "--no-ignore-whitespace", place];
         Ok(patch.is_empty() || self.output_if_any(&check, &patch)?.is_some())
+    }
+
+    /// The files whose conflict has been settled with more than our side, each with the blob of their side.
+    pub fn merged_by_hand(&self, paths: &[&str]) -> Seen<Vec<FileVersion>> {
+        let mut records = self.records(&["ls-files", "-z", "--unmerged"], paths)?;
+        records.extend(self.records(&["ls-files", "-z", "--resolve-undo"], paths)?);
+        let side = |stage| records.iter().filter_map(move |record| at_stage(record, stage));
+        let theirs: Vec<FileVersion> = side(THEIRS).collect();
+        let present = self.blobs_of(&theirs.iter().map(|file| file.path.as_str()).collect::<Vec<_>>())?;
+        let marked =
+            self.objects(&theirs.iter().map(|file| format!("AUTO_MERGE:{}", file.path)).collect::<Vec<_>>())?;
+        let ours: HashSet<String> = side(OURS).map(|file| file.blob).collect();
+        let settled = present
+            .iter()
+            .zip(&marked)
+            .map(|(present, marked)| present != marked && present.as_ref().is_some_and(|blob| !ours.contains(blob)));
+        Ok(theirs.into_iter().zip(settled).filter_map(|(file, is_settled)| is_settled.then_some(file)).collect())
     }
 
     /// Whether `branch` got the change of `tip` as one squashed commit, or each of `commits` as a copy.
@@ -87,10 +108,19 @@ impl Repository {
 
     /// Each line is a commit, perhaps followed by the one to compare it with.
     fn patch_ids(&self, commits: &str) -> Seen<Vec<String>> {
-        let patches = self.output(&[&PATCHES[..], &["--stdin"]].concat(), format!("{commits}\n").as_bytes())?;
+        // A merge without conflicts keeps the line next to each change, but others may have edited the lines beyond.
+        let patches =
+            self.output(&[&PATCHES[..], &["--unified=1", "--stdin"]].concat(), format!("{commits}\n").as_bytes())?;
         let ids = self.output(&["patch-id", "--verbatim"], &patches)?;
         Ok(String::from_utf8_lossy(&ids).lines().filter_map(|line| Some(line.split_once(' ')?.0.to_owned())).collect())
     }
+}
+
+/// Reads `MODE ID STAGE`, a tab and a path.
+fn at_stage(record: &str, stage: &str) -> Option<FileVersion> {
+    let (entry, path) = record.split_once('\t')?;
+    let (mode, id) = entry.strip_suffix(stage)?.trim_end().split_once(' ')?;
+    Some(FileVersion { path: path.into(), blob: blob(mode, id)? })
 }
 
 /// Reads pairs of `:MODE MODE ID ID STATUS` and a path.

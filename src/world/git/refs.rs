@@ -58,6 +58,15 @@ impl Repository {
         self.first_line(&["rev-list", "--walk-reflogs", "--max-count=1", checkout, clone, "HEAD", "--"])
     }
 
+    /// The commit that was last fetched into a branch from a pull or merge request, which the forge keeps.
+    pub fn last_fetched_request(&self, branch: &str) -> Seen<Option<String>> {
+        if self.find_ref(branch)?.is_none() {
+            return Ok(None);
+        }
+        let fetch = "--grep-reflog=^fetch .*(pull|merge-requests)/[0-9]+/";
+        self.first_line(&["rev-list", "--walk-reflogs", "--max-count=1", "--extended-regexp", fetch, branch, "--"])
+    }
+
     /// Whether git records where a branch was when it moves.
     pub fn keeps_reflog_of(&self, branch: &str) -> bool {
         let is_on = |config: &Config| config.flag("core.logAllRefUpdates").unwrap_or(self.root.is_some());

@@ -5,8 +5,8 @@ use std::time::SystemTime;
 use super::{Look, Lost, Survey, is_output, is_tool_folder};
 use crate::conditions::filesystem::names;
 use crate::conditions::filesystem::places::is_work_tree;
-use crate::world::files;
 use crate::world::tree::{self, Kind, Walk};
+use crate::world::{files, paths};
 
 /// How far down build output is searched for repositories. It can be huge, and people put them near its top.
 const OUTPUT_DEPTH: usize = 2;
@@ -67,19 +67,25 @@ impl Survey<'_> {
         names::ends_in("tool-files", file)
             || since.is_some_and(|start| is_born_since(made, start))
             || self.is_safe(file)
-            || self.is_copied_from_project(file)
+            || is_outdated_backup(file)
+            || self.is_copied_from_another_checkout(file)
     }
 
-    /// Settings such as `.env` are copied into each new worktree.
-    fn is_copied_from_project(&self, file: &str) -> bool {
-        let root = tree::ancestors(file).skip(1).find(|folder| is_work_tree(folder));
-        let Some((root, project)) = root.zip(self.places.project.as_deref()).filter(|(root, project)| root != project)
-        else {
-            return false;
-        };
+    /// Settings such as `.env` are copied into each new worktree or clone, from the main worktree or the project.
+    fn is_copied_from_another_checkout(&self, file: &str) -> bool {
+        let Some(root) = tree::ancestors(file).skip(1).find(|folder| is_work_tree(folder)) else { return false };
+        let repository = self.repository_containing(root);
+        let main = repository.as_ref().and_then(|repository| repository.common_dir.strip_suffix("/.git"));
+        let mut others = main.into_iter().chain(self.places.project.as_deref()).filter(|&other| other != root);
         let read = |path: &str| files::read_text(path.as_ref()).ok();
-        read(file)
-            .is_some_and(|text| Some(text) == read(&tree::child(project, file[root.len()..].trim_start_matches('/'))))
+        others.any(|other| {
+            let original = tree::child(other, file[root.len()..].trim_start_matches('/'));
+            self.stays(&original) && read(&original).is_some_and(|text| Some(text) == read(file))
+        })
+    }
+
+    fn stays(&self, path: &str) -> bool {
+        !self.doomed.iter().any(|doomed| paths::is_within(path, doomed))
     }
 
     fn conversation_start(&self) -> Option<SystemTime> {
@@ -98,4 +104,9 @@ impl Survey<'_> {
 
 fn is_born_since(path: &str, start: SystemTime) -> bool {
     tree::birth(path).is_some_and(|birth| birth >= start)
+}
+
+/// `sed -i.bak` leaves an older version beside each file that it edits.
+fn is_outdated_backup(file: &str) -> bool {
+    file.strip_suffix(".bak").is_some_and(|current| !names::is_secret(current) && tree::exists(current))
 }
