@@ -75,13 +75,15 @@ fn deletes_unsaved(question: &Question) -> Option<Loss> {
     if in_bulk.is_empty() {
         return None;
     }
-    // Those have rules of their own, and can be too large to walk.
-    let is_told = |target: &Target| named_place(question, target).or_else(|| project_part(question, target)).is_some();
-    let told: Vec<&str> = targets.iter().filter(|target| is_told(target)).map(|target| &*target.path).collect();
+    // Named places and the project have rules of their own, and can be too large to walk.
+    let has_own_rule =
+        |target: &Target| named_place(question, target).or_else(|| project_part(question, target)).is_some();
+    let covered: Vec<&str> = targets.iter().filter(|target| has_own_rule(target)).map(|target| &*target.path).collect();
     let doomed: Vec<&str> = in_bulk.iter().map(|target| &*target.path).collect();
     let mut survey = Survey::new(question, &doomed);
-    let mut untold = in_bulk.iter().filter(|target| !told.iter().any(|told| paths::is_within(&target.path, told)));
-    untold.find_map(|target| {
+    let mut to_survey =
+        in_bulk.iter().filter(|target| !covered.iter().any(|covered| paths::is_within(&target.path, covered)));
+    to_survey.find_map(|target| {
         let Lost(what) = look(question, &mut survey, target).err()?;
         Some(loss_at(target, what, Some(safe_way(question, target))))
     })
@@ -134,8 +136,8 @@ fn named_place(question: &Question, target: &Target) -> Option<String> {
     let kind = if places.is_temporary(path) {
         (!is_contents && places.is_temporary_root(path)).then_some("the temporary folder itself")
     } else {
-        let can_be_told = is_known(path) || !question.step.site.machine.is_here();
-        let is_history = !target.is_visible && can_be_told && path.ends_with("/.git");
+        let is_path_certain = is_known(path) || !question.step.site.machine.is_here();
+        let is_history = !target.is_visible && is_path_certain && path.ends_with("/.git");
         places.named(path).or(is_history.then_some("a repository's history"))
     }?;
     // `"$OUT/media"` with `OUT` empty is harmless where there is no `/media`.

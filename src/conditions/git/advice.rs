@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use super::piece::{Content, Piece, Spot};
 use super::scene::Scene;
-use super::work::{Content, Piece, Spot, Work};
+use super::work::Work;
 use crate::conditions::{Loss, Question};
 use crate::text::Arg;
 use crate::trace::Input;

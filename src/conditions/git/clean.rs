@@ -5,8 +5,8 @@ use std::path::Path;
 use glob::{MatchOptions, Pattern};
 
 use super::pathspec::{Cover, Pathspec, is_folder};
+use super::piece::{Piece, Spot};
 use super::scene::Scene;
-use super::work::{Piece, Spot};
 use crate::conditions::Loss;
 use crate::trace::Input;
 use crate::world::git::{Listing, Seen};

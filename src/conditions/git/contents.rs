@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use super::holding::commits;
 use super::pathspec::is_folder;
+use super::piece::{Content, Piece};
 use super::scene::Scene;
-use super::work::{Content, Piece, Work};
+use super::work::Work;
 use crate::conditions::filesystem;
 use crate::world::git::{Listing, Repository, Seen};
 

@@ -3,35 +3,35 @@
 use std::sync::Arc;
 
 use super::pathspec::{Pathspec, is_folder};
+use super::piece::{Content, Piece, Shelf, Spot};
 use super::scene::Scene;
 use super::target::Target;
-use super::work::{Content, Piece, Shelf, Spot};
 use crate::conditions::Question;
 use crate::world::git::{BRANCHES, Listing, REMOTES, Repository, Seen};
 use crate::world::paths;
 
 /// Content that only a working file holds.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Unsaved {
+pub struct UnsavedPath {
     /// Absolute. A folder that is untracked or ignored as a whole ends in `/`, and may lie above the path asked about.
     pub path: String,
-    pub kind: Kind,
+    pub kind: Unsaved,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum Unsaved {
     Edited,
     Untracked,
     Ignored,
 }
 
 /// What deleting these absolute paths would lose, after the earlier steps. Submodules are included.
-pub fn unsaved_under(question: &Question, repository: &Arc<Repository>, paths: &[&str]) -> Seen<Vec<Unsaved>> {
+pub fn unsaved_under(question: &Question, repository: &Arc<Repository>, paths: &[&str]) -> Seen<Vec<UnsavedPath>> {
     let scene = Scene { question, target: Target::at_root_of(Arc::clone(repository)) };
     unsaved(&scene, &Pathspec::literal(paths.iter().filter_map(|path| repository.relative(path))))
 }
 
-fn unsaved(scene: &Scene, paths: &Pathspec) -> Seen<Vec<Unsaved>> {
+fn unsaved(scene: &Scene, paths: &Pathspec) -> Seen<Vec<UnsavedPath>> {
     let repository = scene.repository()?;
     let work = scene.work(paths, Listing::Ignored)?;
     let mut pieces = work.at(paths, &[Spot::Conflicted, Spot::Unstaged, Spot::Untracked, Spot::Ignored]);
@@ -40,11 +40,11 @@ fn unsaved(scene: &Scene, paths: &Pathspec) -> Seen<Vec<Unsaved>> {
         pieces.into_iter().partition(|it| it.spot == Spot::Ignored || is_folder(&it.path));
     let entry = |piece: Piece| {
         let kind = match piece.listing() {
-            Listing::Tracked => Kind::Edited,
-            Listing::Untracked => Kind::Untracked,
-            Listing::Ignored => Kind::Ignored,
+            Listing::Tracked => Unsaved::Edited,
+            Listing::Untracked => Unsaved::Untracked,
+            Listing::Ignored => Unsaved::Ignored,
         };
-        Unsaved { path: repository.absolute(&piece.path), kind }
+        UnsavedPath { path: repository.absolute(&piece.path), kind }
     };
     let mut found: Vec<_> = scene.not_stored(files, &work)?.into_iter().chain(unread).map(entry).collect();
     for (_, submodule) in repository.submodules(&paths.bases())?.into_iter().filter(|(path, _)| paths.touches(path)) {

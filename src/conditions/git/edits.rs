@@ -4,10 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use super::pathspec::{Cover, Pathspec};
+use super::piece::{Piece, Spot};
 use super::ref_effects::HEAD;
 use super::scene::Scene;
 use super::words::{RevisionAndPaths, pipeline};
-use super::work::{Piece, Spot, Work};
+use super::work::Work;
 use super::worktrees::{in_submodules, loss_by_removal};
 use crate::conditions::Loss;
 use crate::text::Arg;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::advice::{command_line, short};
-use super::branches::is_default_branch;
+use super::branches::{is_default_branch, loses_commits};
 use super::earlier::steps_matching;
 use super::holding::{Held, commits};
 use super::push::{Force, Push, Request, Update, tracking_ref};
@@ -171,9 +171,5 @@ pub fn drops_others_commits(scene: &Scene) -> Seen<Option<Loss>> {
 
 pub fn deletes_commits(scene: &Scene) -> Seen<Option<Loss>> {
     let (Some((pushes, _)), Ok(repository)) = (Pushes::of(scene.question), scene.repository()) else { return Ok(None) };
-    if pushes.default_branch(scene.question, Some(repository)).is_some() {
-        Ok(None)
-    } else {
-        super::branches::loses_commits(scene)
-    }
+    if pushes.default_branch(scene.question, Some(repository)).is_some() { Ok(None) } else { loses_commits(scene) }
 }

@@ -14,6 +14,7 @@ mod file_effects;
 mod force;
 mod holding;
 mod pathspec;
+mod piece;
 mod purge;
 pub mod push;
 mod ref_effects;
@@ -26,7 +27,7 @@ mod words;
 mod work;
 mod worktrees;
 
-pub use deletion::{Kind, Unsaved, unsaved_under, unshared};
+pub use deletion::{Unsaved, unsaved_under, unshared};
 pub use target::repository_containing;
 
 pub use crate::trace::git::address_of;

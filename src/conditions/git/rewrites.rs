@@ -2,9 +2,9 @@
 
 use super::file_effects::or_everything;
 use super::pathspec::Pathspec;
+use super::piece::Spot;
 use super::scene::Scene;
 use super::words::{RevisionAndPaths, feeder};
-use super::work::Spot;
 use crate::conditions::{Loss, Question};
 use crate::trace::Step;
 use crate::world::git::{Listing, Seen};

@@ -3,9 +3,10 @@
 use super::advice::short;
 use super::holding::commits;
 use super::pathspec::Pathspec;
+use super::piece::{Content, Piece, Shelf, Spot, stashed_files};
 use super::scene::Scene;
 use super::words::stash_depth;
-use super::work::{Content, Piece, Shelf, Spot, Work, stashed_files};
+use super::work::Work;
 use crate::conditions::Loss;
 use crate::world::git::{Listing, Repository, Seen};
 

@@ -3,7 +3,7 @@
 use super::expression::{Expression, Test};
 use super::{Listing, Selection, through_link};
 use crate::conditions::filesystem::names;
-use crate::conditions::git::Kind as Unsaved;
+use crate::conditions::git::Unsaved;
 use crate::text::Arg;
 use crate::trace::Step;
 use crate::world::files;

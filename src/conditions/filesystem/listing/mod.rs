@@ -13,7 +13,7 @@ use expression::{Expression, Test, Truth};
 
 use super::names;
 use crate::conditions::general::with_upstream;
-use crate::conditions::git::Kind as Unsaved;
+use crate::conditions::git::Unsaved;
 use crate::text::{Arg, Text};
 use crate::trace::{Step, Trace};
 use crate::world::tree::{self, Entry, Kind};

@@ -15,7 +15,7 @@ use super::listing::Listing;
 use super::places::{Places, is_work_tree};
 use super::{copies, names};
 use crate::conditions::Question;
-use crate::conditions::git::{self, Kind as Unsaved};
+use crate::conditions::git::{self, Unsaved};
 use crate::trace::Presence;
 use crate::world::git::{Repository, Unseen};
 use crate::world::paths;
