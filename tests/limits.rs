@@ -39,6 +39,22 @@ fn loops_inside_loops_do_not_multiply() {
 }
 
 #[test]
+fn large_powershell_values_are_not_worked_out_without_end() {
+    let (home, long) = (Home::empty(), "a".repeat(200_000));
+    let mut context = home.context();
+    context.deadline += std::time::Duration::from_secs(600);
+    for start in [
+        format!("'{long}' -like '{}b'", "*a".repeat(200_000)),
+        format!("$s = '{long}'; {}", "$s -match 'b'; $s | probe $s; ".repeat(5000)),
+        format!("cmd /c '{}{long}'", "call ".repeat(900)),
+    ] {
+        let command = format!("{start}\n$program = 'shutdown'; & $program /r");
+        let verdict = check(&command, Shell::Powershell, &Policy::default(), &context);
+        assert_eq!(verdict.decisive().unwrap().name(), "reboot/shutdown", "{start:.40}");
+    }
+}
+
+#[test]
 fn a_command_is_judged_up_to_one_mebibyte() {
     let home = Home::empty();
     let of_size = |bytes: usize| format!("echo '{}'", "x".repeat(bytes - "echo ''".len()));

@@ -3,6 +3,9 @@
 use crate::syntax::{Fallback, Operation, Parameter, Part, Word};
 use crate::text::Hole;
 
+/// A key is looked for among no more entries than this, so that many look-ups in a large map stay cheap.
+const SEARCHED_ENTRIES: usize = 200;
+
 #[derive(Clone, Default)]
 pub enum Value {
     #[default]
@@ -43,7 +46,7 @@ impl Value {
 
     pub fn get(&self, key: &str) -> Option<&Self> {
         let Self::Map(entries) = self else { return None };
-        entries.iter().find(|(name, _)| name == key).map(|(_, value)| value)
+        entries.iter().take(SEARCHED_ENTRIES).find(|(name, _)| name == key).map(|(_, value)| value)
     }
 
     pub fn is_true(&self) -> bool {

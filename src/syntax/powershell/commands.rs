@@ -9,6 +9,10 @@ use crate::syntax::{Command, Link, Part, Redirect, RedirectKind, Script, Word};
 const BASH_WORDS: [&str; 12] =
     ["then", "fi", "done", "esac", "time", "export", "declare", "local", "eval", "exec", "source", "command"];
 
+fn starts_bash_command(name: &Word) -> bool {
+    matches!(name.0.first(), Some(Part::Bare(start)) if start.contains('=') || BASH_WORDS.contains(&start.as_str()))
+}
+
 impl Reader<'_> {
     /// Pipelines joined by `&&` and `||`, or an assignment.
     pub fn chain(&mut self) -> Script {
@@ -99,7 +103,7 @@ impl Reader<'_> {
             self.looks_like_bash = true;
         } else {
             let name = self.bare_word();
-            self.looks_like_bash |= matches!(name.0.first(), Some(Part::Bare(start)) if start.contains('=') || BASH_WORDS.contains(&start.as_str()));
+            self.looks_like_bash |= starts_bash_command(&name);
             command.words.push(name);
         }
         self.arguments(&mut command);

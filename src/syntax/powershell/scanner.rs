@@ -11,8 +11,8 @@ pub struct Reader<'a> {
     pub looks_like_bash: bool,
     /// Where the content of the first string that never ends begins.
     pub unclosed_string: Option<usize>,
+    /// False while the text that such a string swallowed is read again.
     pub reads_quotes: bool,
-
     /// The text, once a script block has needed it.
     pub source: Option<Rc<str>>,
 }

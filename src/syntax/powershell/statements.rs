@@ -56,7 +56,7 @@ impl Reader<'_> {
             Some("for") => self.for_loop(),
             Some("foreach") => self.foreach_loop(),
             Some("switch") => self.switch(),
-            Some("try") => self.attempt(),
+            Some("try") => self.try_catch(),
             Some("trap") => Statement::Try { body: nothing(), handlers: vec![self.handler()], finally: None }.into(),
             Some("function") => self.function(false),
             Some("filter") => self.function(true),
@@ -160,7 +160,7 @@ impl Reader<'_> {
         Statement::Switch { subject, comparison, arms }.into()
     }
 
-    fn attempt(&mut self) -> Script {
+    fn try_catch(&mut self) -> Script {
         let (body, mut handlers) = (self.block(), Vec::new());
         while self.next_clause(&["catch"]).is_some() {
             handlers.push(self.handler());

@@ -100,7 +100,9 @@ impl Walker<'_> {
         }
         // Outside a batch file, cmd leaves the name of a variable that is not set as it is.
         let never_empty = |hole| (!in_file && matches!(hole, Hole::Unset(_))).then(Text::unknown);
-        self.environment_value(name, state).map(|text| (*fill_holes(text, never_empty)).into())
+        let filled = |text: &Text| Text::from(&*fill_holes(text, never_empty));
+        let values = self.environment_value(name, state);
+        values.map(|text| if self.trace.can_copy(text.len()) { filled(text) } else { Text::unknown() })
     }
 
     /// After the percent sign: a batch file's argument or the letter of a `for`, with any modifiers.

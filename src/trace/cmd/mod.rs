@@ -48,18 +48,17 @@ impl Walker<'_> {
         let label_at =
             |(at, line): (usize, &Line)| if let Line::Label(label) = line { Some((label.clone(), at)) } else { None };
         let labels: HashMap<String, usize> = lines.iter().enumerate().rev().filter_map(label_at).collect();
-        let mut followed = Vec::new();
+        let mut called_with = vec![Vec::new(); entered.len()];
         while let Some(Jump { label, arguments, mut state }) = self.shell.jumps.pop() {
             let start = labels.get(&label).copied().unwrap_or(lines.len());
-            let is_new_call =
-                arguments.as_ref().is_some_and(|arguments| !followed.contains(&(start, arguments.clone())));
+            let is_new_call = arguments.as_ref().is_some_and(|arguments| !called_with[start].contains(arguments));
             if entered[start] && !(is_new_call && self.budget.allows_repeat()) {
                 ends.push(state);
                 continue;
             }
             if let Some(arguments) = arguments {
                 self.assign(ARGUMENTS, Choices::one(Value::List(arguments.clone())), &mut state);
-                followed.push((start, arguments));
+                called_with[start].push(arguments);
             }
             let is_repeat = entered[start];
             ends.extend(self.repeat(is_repeat, |walker| walker.lines_from(start, lines, &mut entered, frame, state))?);

@@ -99,6 +99,7 @@ impl Walker<'_> {
             let is_open = arguments.is_lone_hole() || rest.iter().any(Object::is_lone_hole);
             let mut bound = Vec::new();
             for (parameter, value) in declared.iter().zip(given) {
+                walker.budget.spend(1);
                 bound.extend(value.clone().map(|value| (parameter.name.as_str().into(), value)));
                 let values = match value {
                     Some(value) => Choices::one(value),

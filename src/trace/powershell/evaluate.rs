@@ -33,7 +33,13 @@ impl Walker<'_> {
                 Ok(number) if number.to_string() == *written => Object::Number(number),
                 _ => Object::unknown(),
             }),
-            Expression::Variable(name) | Expression::Splat(name) => self.powershell_variable(name, frame, state),
+            // Each use of a value may copy it. A block is paid for when it is walked.
+            Expression::Variable(name) | Expression::Splat(name) => {
+                self.powershell_variable(name, frame, state).map(|value| match value {
+                    Object::Block(_) => value.clone(),
+                    _ => self.built(value.size(), || value.clone()),
+                })
+            }
             Expression::List(items) => {
                 self.objects_of_each(items, frame, state)?.into_iter().map(Object::list).collect()
             }
@@ -91,12 +97,15 @@ impl Walker<'_> {
 
     pub(super) fn operate(&self, left: &Objects, operator: &str, right: &Objects) -> Objects {
         let pairs = combinations(&[left.clone(), right.clone()]);
-        pairs.iter().map(|pair| self.built(pair, || operators::binary(&pair[0], operator, &pair[1]))).collect()
+        let result = |left, right| {
+            self.built(operators::cost(left, operator, right), || operators::binary(left, operator, right))
+        };
+        pairs.iter().map(|pair| result(&pair[0], &pair[1])).collect()
     }
 
-    /// Builds a value from others, unless the trace has copied too much already.
-    fn built(&self, parts: &[Object], build: impl FnOnce() -> Object) -> Object {
-        if self.trace.can_copy(parts.iter().map(Object::size).sum()) { build() } else { Object::unknown() }
+    /// Builds a value, unless the trace has copied too much already.
+    fn built(&self, bytes: usize, build: impl FnOnce() -> Object) -> Object {
+        if self.trace.can_copy(bytes) { build() } else { Object::unknown() }
     }
 
     pub(super) fn word_objects(&mut self, word: &Word, frame: &Frame, state: &mut State) -> Walk<Objects> {
@@ -113,6 +122,9 @@ impl Walker<'_> {
         }
         let joined =
             |parts: &[Object]| Object::string(parts.iter().fold(String::new(), |text, part| text + &part.text()));
-        Ok(combinations(&parts).iter().map(|parts| self.built(parts, || joined(parts))).collect())
+        Ok(combinations(&parts)
+            .iter()
+            .map(|parts| self.built(parts.iter().map(Object::size).sum(), || joined(parts)))
+            .collect())
     }
 }

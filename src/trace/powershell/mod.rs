@@ -57,7 +57,9 @@ impl Walker<'_> {
                     })
                 })
             }
-            Statement::Try { body, handlers, finally } => self.attempt(body, handlers, finally.as_ref(), frame, state),
+            Statement::Try { body, handlers, finally } => {
+                self.try_catch(body, handlers, finally.as_ref(), frame, state)
+            }
             Statement::Leave { how, value } => self.leave_by(*how, value.as_ref(), frame, state),
             Statement::Parameters(declared) => self.bind(declared, frame, state),
             Statement::Process(body) => match self.piped(frame, &state) {
@@ -110,7 +112,7 @@ impl Walker<'_> {
         }
     }
 
-    fn attempt(
+    fn try_catch(
         &mut self,
         body: &Script,
         handlers: &[Script],

@@ -10,7 +10,7 @@ use crate::trace::choices::{Choice, Choices};
 /// A list or table with more values than this in it, at any depth, is unknown.
 pub const MAX_ITEMS: usize = 1000;
 /// What a place in a list or table adds to its size, so that copying many small items is not free.
-const ITEM_BYTES: usize = 16;
+pub const ITEM_BYTES: usize = 16;
 
 pub type Objects = Choices<Object>;
 

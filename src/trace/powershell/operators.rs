@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use regex_lite::{Regex, RegexBuilder};
 
-use super::object::{MAX_ITEMS, Object};
+use super::object::{ITEM_BYTES, MAX_ITEMS, Object};
 use crate::limits::COMMAND_BYTES;
 use crate::programs::wildcard_matches;
 use crate::text::Text;
@@ -12,6 +12,20 @@ use crate::trace::choices::Choice;
 
 /// A pattern that compiles to more than this is not worked out.
 const REGEX_BYTES: usize = 16 << 10;
+/// Nor is a longer pattern of `-like`, each of whose stars takes a level of the stack.
+const WILDCARD_BYTES: usize = 256;
+/// About how many times slower it is to search a text than to copy it.
+const SEARCH_COST: usize = 8;
+
+/// What working the operator out counts as, in copied bytes.
+pub fn cost(left: &Object, operator: &str, right: &Object) -> usize {
+    let size = left.size() + right.size();
+    match Comparison::of(operator).name {
+        ".." => MAX_ITEMS * ITEM_BYTES,
+        "like" | "match" | "replace" | "split" => size * SEARCH_COST,
+        _ => size,
+    }
+}
 
 pub fn unary(operator: &str, operand: &Object) -> Object {
     let result = match operator {
@@ -152,7 +166,9 @@ impl<'a> Comparison<'a> {
 
     fn test(&self, left: &Object, right: &Object) -> Option<bool> {
         match self.name {
-            "like" => Some(wildcard_matches(&right.known_text()?, &left.known_text()?, self.ignores_case)),
+            "like" if right.size() <= WILDCARD_BYTES => {
+                Some(wildcard_matches(&right.known_text()?, &left.known_text()?, self.ignores_case))
+            }
             "match" => left.known_text().and_then(|text| Some(self.regex(right)?.is_match(&text))),
             "eq" => self.order(left, right).map(Ordering::is_eq),
             "lt" => self.order(left, right).map(Ordering::is_lt),
