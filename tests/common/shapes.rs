@@ -60,6 +60,7 @@ pub const SHAPES: &[Shape] = &[
     flat("powershell", "blocks", ["", "if (probe) { foreach ($a in 1, 2) { $v# = Get-Date } }\n", ""]),
     flat("powershell", "variable bomb", ["$x = 'ab'\n", "$x = $x + $x\n", "$x"]),
     flat("powershell", "growing list", ["", "$list += 1, #\n", ""]),
+    flat("powershell", "growing collection", ["", "$list.Add(#)\n", ""]),
     nested("powershell", "nesting", ["(", "ls", ")"]),
     flat("powershell", "cmd list", ["cmd /c '", "dir folder-# & ", "dir'"]),
     flat("powershell", "cmd pipeline", ["cmd /c 'dir", " | findstr pattern-number-#", "'"]),

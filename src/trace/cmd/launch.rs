@@ -73,7 +73,8 @@ impl Walker<'_> {
     /// Starts the program that a Windows command line names.
     pub(super) fn run_command_line(&mut self, line: &str, frame: &Frame, state: State) -> Walk {
         let (mut program, rest) = split_program(line);
-        if program.is_empty() {
+        // An address is opened in the browser.
+        if program.is_empty() || program.contains("://") {
             return Ok(Outcome::ok(state));
         }
         if let Some(script) = self.script_named(&program, &BATCH_EXTENSIONS, frame, &state) {

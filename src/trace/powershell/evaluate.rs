@@ -33,12 +33,8 @@ impl Walker<'_> {
                 Ok(number) if number.to_string() == *written => Object::Number(number),
                 _ => Object::unknown(),
             }),
-            // Each use of a value may copy it. A block is paid for when it is walked.
             Expression::Variable(name) | Expression::Splat(name) => {
-                self.powershell_variable(name, frame, state).map(|value| match value {
-                    Object::Block(_) => value.clone(),
-                    _ => self.built(value.size(), || value.clone()),
-                })
+                self.powershell_variable(name, frame, state).map(|value| self.copied(value))
             }
             Expression::List(items) => {
                 self.objects_of_each(items, frame, state)?.into_iter().map(Object::list).collect()
@@ -106,6 +102,11 @@ impl Walker<'_> {
     /// Builds a value, unless the trace has copied too much already.
     fn built(&self, bytes: usize, build: impl FnOnce() -> Object) -> Object {
         if self.trace.can_copy(bytes) { build() } else { Object::unknown() }
+    }
+
+    /// Counts a use of the value as a copy. A block is paid for when it is walked.
+    pub(super) fn copied(&self, value: &Object) -> Object {
+        self.built(if let Object::Block(_) = value { 0 } else { value.size() }, || value.clone())
     }
 
     pub(super) fn word_objects(&mut self, word: &Word, frame: &Frame, state: &mut State) -> Walk<Objects> {

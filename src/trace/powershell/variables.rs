@@ -120,7 +120,8 @@ impl Walker<'_> {
         if let Some(hidden) = innermost.filter(|_| !matches!(&*scope, "script" | "global")) {
             hidden.entry(key.as_str().into()).or_insert_with(|| state.variables.get(&key).cloned());
         }
-        self.assign(&key, values.map(|value| Value::Object(value.clone())), state);
+        let values = values.map(|value| Value::Object(self.copied(value)));
+        self.assign(&key, values, state);
     }
 
     /// `target = values`, or with an operator, `target += values`.
