@@ -3,7 +3,6 @@
 mod api;
 mod catalog;
 mod judge;
-mod readback;
 mod redact;
 
 // These are public only for the binary, the tests and the fuzzer, and may change in any release.
@@ -19,6 +18,8 @@ pub mod limits;
 pub mod policy;
 #[doc(hidden)]
 pub mod programs;
+#[doc(hidden)]
+pub mod readback;
 #[doc(hidden)]
 pub mod schema;
 #[doc(hidden)]
