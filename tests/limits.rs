@@ -55,6 +55,13 @@ fn large_powershell_values_are_not_worked_out_without_end() {
 }
 
 #[test]
+fn brackets_that_can_be_read_in_very_many_ways_are_refused() {
+    for command in ["$((".repeat(25), format!("for{}'{}", "(".repeat(42), "\"$((".repeat(10))] {
+        assert_eq!(decisive(&Home::empty(), &command).unwrap(), "unjudged/too-large");
+    }
+}
+
+#[test]
 fn a_command_is_judged_up_to_one_mebibyte() {
     let home = Home::empty();
     let of_size = |bytes: usize| format!("echo '{}'", "x".repeat(bytes - "echo ''".len()));

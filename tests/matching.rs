@@ -68,6 +68,8 @@ fn patterns_match_as_documented() {
         ("other /data", "other a /data", false),
         ("other ssh*", "other sshd.service", true),
         ("other *.service", "other sshd.socket", false),
+        ("other abc*def", "other abcdef", true),
+        ("other a*b?", "other axbc", true),
         ("other ab*ba", "other aba", false),
         ("other eth? sd[a-c]", "other eth0 sdb", true),
         ("other sd[a-c]", "other sdd", false),

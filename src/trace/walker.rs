@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::budget::Budget;
 use super::choices::Choices;
+use super::launch::GitSettings;
 use super::powershell::{Objects, Store};
 use super::record::Trace;
 use super::shell::Shell;
@@ -42,6 +43,7 @@ pub struct Walker<'a> {
     pub(super) parsed: HashMap<(Text, Language), Rc<Script>>,
     /// The functions that `declare -f` has printed.
     pub(super) shipped: Vec<(Text, Choices<Value>)>,
+    pub(super) git_settings: GitSettings,
     /// How many branches the walk is inside.
     optional: usize,
     pub(super) objects: Store,
@@ -106,6 +108,7 @@ impl<'a> Walker<'a> {
             substitution_status: Some(true),
             parsed: HashMap::new(),
             shipped: Vec::new(),
+            git_settings: GitSettings::default(),
             optional: 0,
             objects: Store::default(),
             may_have_left: false,

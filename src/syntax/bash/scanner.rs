@@ -10,7 +10,7 @@ pub type Scanned<T> = Result<T, Unjudged>;
 
 /// Some forms are known only by their end, and are read again if it is another. This keeps that linear.
 const REREADS: usize = 4;
-const SPARE_REREAD_BYTES: usize = 256 << 10;
+const SPARE_REREAD_BYTES: usize = 16 << 10;
 /// How many items all the `{1..9}` of one text may spell out.
 const RANGE_ITEMS: usize = 100_000;
 const STEPS_BETWEEN_CLOCKS: usize = 1024;

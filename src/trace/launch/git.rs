@@ -1,5 +1,7 @@
 //! What git runs for an alias, and in each submodule.
 
+use std::collections::HashMap;
+
 use super::{Launch, joined};
 use crate::text::{Arg, Text};
 use crate::trace::choices::Choices;
@@ -8,14 +10,22 @@ use crate::trace::state::{Outcome, State};
 use crate::trace::walker::{Walk, Walker};
 use crate::world::git::{Address, Config, Repository};
 
+/// What has been found out about aliases, so that no step and no repository is looked at twice.
+#[derive(Default)]
+pub struct GitSettings {
+    stored: HashMap<Address, Option<Config>>,
+    just_set: HashMap<String, String>,
+    steps_seen: usize,
+}
+
 impl Walker<'_> {
     /// Git's own subcommands cannot be aliased, so they cost no look at its settings.
     pub(super) fn git_alias(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
         let call = launch.call;
         let name = call.operands().next().filter(|_| call.subcommands().next().is_none());
         let Some(name) = name.and_then(|name| name.known()) else { return Ok(None) };
-        let (address, repository) = self.git_repository(launch);
-        let Some(alias) = self.alias_named(name, launch, &address, repository.as_ref()) else { return Ok(None) };
+        let address = address_of(&self.trace.steps[launch.id], &self.trace);
+        let Some(alias) = self.alias_named(name, launch, &address) else { return Ok(None) };
         let (own_options, rest) = call.words.split_at(subcommand_at(call));
         let Some(script) = alias.strip_prefix('!') else {
             let Some(words) = shlex::split(&alias).filter(|words| !words.is_empty() && words[0] != name) else {
@@ -26,7 +36,7 @@ impl Walker<'_> {
         };
         let arguments = if rest.len() > 1 { " \"$@\"" } else { "" };
         let words = [&["sh".into(), "-c".into(), format!("{script}{arguments}").into()], rest].concat();
-        let root = repository.and_then(|repository| repository.root).unwrap_or(address.folder);
+        let root = self.git_repository(launch).1.and_then(|repository| repository.root).unwrap_or(address.folder);
         self.run_in_folders(vec![root.into()], words, launch, state)
     }
 
@@ -70,26 +80,32 @@ impl Walker<'_> {
     }
 
     /// From `-c`, an earlier `git config` or the settings' files.
-    fn alias_named(
-        &self,
-        name: &str,
-        launch: &Launch,
-        address: &Address,
-        repository: Option<&Repository>,
-    ) -> Option<String> {
-        let key = format!("alias.{name}");
-        let read = |config: Config| config.get(&key).map(str::to_owned);
-        let just_set = || {
-            let calls = self.trace.steps[..launch.id].iter().rev().map(|step| &step.call);
-            calls.filter(|call| call.matches("git config")).find_map(|call| {
-                call.operands()
-                    .skip_while(|word| !word.eq_ignore_ascii_case(&key))
-                    .nth(1)
-                    .map(|value| value.to_string())
-            })
+    fn alias_named(&mut self, name: &str, launch: &Launch, address: &Address) -> Option<String> {
+        let GitSettings { stored, just_set, steps_seen } = &mut self.git_settings;
+        let calls = self.trace.steps[*steps_seen..launch.id].iter().map(|step| &step.call);
+        for call in calls.filter(|call| call.matches("git config")) {
+            let mut words = call.operands().skip_while(|word| !word.to_ascii_lowercase().starts_with("alias."));
+            just_set.extend(
+                words.next().zip(words.next()).map(|(key, value)| (key.to_ascii_lowercase(), value.to_string())),
+            );
+        }
+        *steps_seen = launch.id;
+
+        let (key, context) = (format!("alias.{name}"), &self.trace.context);
+        let read = |config: &Config| config.get(&key).map(str::to_owned);
+        let on_disk = || {
+            let look = || address.config(address.open(context).as_ref(), context).ok();
+            read(
+                launch
+                    .frame
+                    .site
+                    .machine
+                    .is_here()
+                    .then(|| stored.entry(address.clone()).or_insert_with(look))?
+                    .as_ref()?,
+            )
         };
-        let stored =
-            || launch.frame.site.machine.is_here().then(|| address.config(repository, &self.trace.context).ok())?;
-        read(Config::default().with(&address.settings)).or_else(just_set).or_else(|| read(stored()?))
+        let given = read(&Config::default().with(&address.settings));
+        given.or_else(|| just_set.get(&key.to_ascii_lowercase()).cloned()).or_else(on_disk)
     }
 }

@@ -7,6 +7,8 @@ mod tasks;
 
 use std::rc::Rc;
 
+pub(super) use git::GitSettings;
+
 use super::builtins::apply_options;
 use super::choices::Choices;
 use super::scope::ARGUMENTS;
