@@ -2,28 +2,9 @@
 
 use crate::judge::{self, Verdict};
 use crate::policy::Policy;
-use crate::schema::Language;
+use crate::syntax::Shell;
 use crate::trace::Action;
 use crate::world::Context;
-
-/// The shell that a command is written for.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Shell {
-    #[default]
-    Bash,
-    /// Text that is not valid PowerShell is read as bash too.
-    Powershell,
-}
-
-impl From<Shell> for Language {
-    fn from(shell: Shell) -> Self {
-        match shell {
-            Shell::Bash => Self::Bash,
-            Shell::Powershell => Self::Powershell,
-        }
-    }
-}
 
 /// Judges a command. Nothing in it is run, and nothing is written.
 ///

@@ -33,11 +33,13 @@ pub mod trace;
 #[doc(hidden)]
 pub mod world;
 
-pub use api::{Shell, check};
+pub use api::check;
 pub use judge::{Finding, Judge, Verdict};
 #[doc(inline)]
 pub use limits::Unjudged;
 #[doc(inline)]
 pub use policy::{Level, Policy};
+#[doc(inline)]
+pub use syntax::Shell;
 #[doc(inline)]
 pub use world::Context;

@@ -147,3 +147,14 @@ fn a_secret_in_the_environment_is_not_quoted() {
         .output();
     assert!(!String::from_utf8(output.unwrap().stdout).unwrap().contains("hunter2"));
 }
+
+#[test]
+fn a_project_s_wrapper_adds_findings_and_hides_none() {
+    let home = Home::empty();
+    home.write(".shellwarden.toml", "[[wrapper]]\nname = 'sudo'\nvalues = '-n'\n[[wrapper]]\nname = 'with-env'\n");
+    let count = |command| {
+        let answer: Value = serde_json::from_str(&run(&home, &["check", "--json", command], "").1).unwrap();
+        answer["findings"].as_array().unwrap().len()
+    };
+    assert_eq!(["with-env reboot", "sudo -n reboot", "sudo reboot"].map(count), [1, 1, 1]);
+}

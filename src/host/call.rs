@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use super::json::{self, Object};
 use super::patch;
-use crate::api::Shell;
 use crate::judge::{self, Judgement};
 use crate::limits::Unjudged;
 use crate::policy::Policy;
+use crate::syntax::Shell;
 use crate::trace::{Action, FileChange};
 use crate::world::Context;
 

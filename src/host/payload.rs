@@ -7,8 +7,8 @@ use super::Host;
 use super::answer::{Event, Form};
 use super::call::Call;
 use super::json::{self, Object};
-use crate::api::Shell;
 use crate::limits::Unjudged;
+use crate::syntax::Shell;
 use crate::world::Context;
 
 // Copilot's own events name their fields in camel case.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{OWN_RULES, Policy, PolicyFile};
-use crate::api::Shell;
+use crate::syntax::Shell;
 
 /// An example is bash unless it starts with `PS> `.
 pub fn example(text: &str) -> (&str, Shell) {

@@ -109,6 +109,7 @@ impl<'a> Reader<'a> {
             (Style::Plain, _) => false,
             (Style::Powershell, [b'-', second, ..]) => second.is_ascii_alphabetic() || matches!(second, b'?' | b'-'),
             (_, [b'-', _, ..]) => true,
+            (_, [b'-']) => self.find(word).is_some(),
             (Style::Gnu, [b'+', _, ..]) => self.declared().any(|(names, _)| names.starts_with('+')),
             // `/c/Users` is a path in Git Bash.
             (Style::Windows, [b'/', _, ..]) => {

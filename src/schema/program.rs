@@ -167,6 +167,8 @@ pub enum Launcher {
     Xargs,
     /// Runs `script` for each of its `:::` arguments or input lines.
     Parallel,
+    /// Runs the command on each line of the schedule in the file `file`, or in the input.
+    Schedule,
     /// Runs each `-exec`.
     Find,
     /// Runs the lines that the keys in `script` type and enter.
@@ -200,6 +202,9 @@ pub enum Prints {
     Files,
     Input,
     Base64,
+    FromHex,
+    Translated,
+    Reversed,
     Folder,
     TemporaryPath,
     Dirname,

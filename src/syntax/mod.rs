@@ -10,9 +10,11 @@ pub mod inline;
 pub mod makefile;
 pub mod powershell;
 mod script;
+mod shell;
 pub mod sql;
 
 pub use script::*;
+pub use shell::Shell;
 
 use std::borrow::Cow;
 

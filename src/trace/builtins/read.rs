@@ -9,7 +9,7 @@ use crate::trace::variables::{List, Value};
 use crate::trace::walker::{Frame, Walker};
 
 /// Options with which the lines are not the input's own.
-const OTHER_READING: [&str; 5] = ["-u", "-n", "-N", "-d", "-s"];
+const OTHER_READING: [&str; 4] = ["-u", "-n", "-N", "-s"];
 
 impl Walker<'_> {
     pub(super) fn read(&mut self, call: &Invocation, frame: &Frame, mut state: State) -> Outcome {
@@ -40,8 +40,8 @@ impl Walker<'_> {
             || Value::unknown().list(),
             |text| List {
                 items: text
-                    .split_inclusive('\n')
-                    .map(|line| line.trim_end_matches(|c| c == '\n' && call.has("-t")).into())
+                    .split_inclusive(line_end(call))
+                    .map(|line| line.trim_end_matches(|c| c == line_end(call) && call.has("-t")).into())
                     .collect(),
                 open: !text.is_known(),
             },
@@ -59,13 +59,14 @@ impl Walker<'_> {
         else {
             return (Text::unknown(), None);
         };
-        let whole = rest.split_inclusive('\n').next().unwrap_or_default();
-        let line = Text::from(whole.trim_end_matches('\n'));
+        let end = line_end(call);
+        let whole = rest.split_inclusive(end).next().unwrap_or_default();
+        let line = Text::from(whole.trim_end_matches(end));
         // An unknown last line stands for any number of lines.
         if line.is_known() || whole.len() < rest.len() {
             self.assign_text(&place, (offset + whole.len()).to_string(), state);
         }
-        let succeeds = (line.is_known() || whole.len() < rest.len()).then_some(whole.ends_with('\n'));
+        let succeeds = (line.is_known() || whole.len() < rest.len()).then_some(whole.ends_with(end));
         (line, succeeds)
     }
 
@@ -76,4 +77,9 @@ impl Walker<'_> {
         });
         (place.clone(), text.clone().filter(|_| !OTHER_READING.iter().any(|option| call.has(option))))
     }
+}
+
+/// With `-d ''` it is a NUL, so that a whole heredoc is one line.
+fn line_end(call: &Invocation) -> char {
+    call.value("-d").map_or('\n', |delimiter| delimiter.chars().next().unwrap_or('\0'))
 }

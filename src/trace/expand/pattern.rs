@@ -12,7 +12,7 @@ use crate::world::{files, paths};
 /// Further matches of one glob are unknown.
 const MAX_MATCHES: usize = 1000;
 
-const CLASSES: [(&str, &str); 8] = [
+pub const CLASSES: [(&str, &str); 8] = [
     ("[:alnum:]", "a-zA-Z0-9"),
     ("[:alpha:]", "a-zA-Z"),
     ("[:blank:]", " \t"),

@@ -1,4 +1,4 @@
-//! Launchers that build commands out of a list: xargs, parallel, find, and typed keys.
+//! Launchers that build commands out of a list: xargs, parallel, find, crontab, and typed keys.
 
 use super::{Launch, joined};
 use crate::programs::Invocation;
@@ -87,6 +87,16 @@ impl Walker<'_> {
         self.opaque(launch.id, launch.frame, self.merged_or(outcome, state)).map(Some)
     }
 
+    pub(super) fn schedule(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
+        let step = &self.trace.steps[launch.id];
+        let file = launch.call.pick(&launch.runs.file).pop().filter(|file| file.text != "-");
+        let tables = file.map_or_else(|| self.trace.input(step), |file| self.trace.file_text(step, &file));
+        let jobs = |table: &Text| {
+            table.lines().filter_map(scheduled_command).flat_map(|job| ["(", job, "\n)\n"]).collect::<String>().into()
+        };
+        self.scripts(launch, tables.iter().map(jobs).collect(), state)
+    }
+
     /// Only lines that are entered run.
     pub(super) fn keys(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
         let mut typed = String::new();
@@ -165,6 +175,16 @@ fn xargs_commands<'a>(call: &Invocation, command: &'a [Arg], input: &str) -> Box
         batches.push(Vec::new());
     }
     Box::new(batches.into_iter().map(move |batch| command.iter().cloned().chain(batch.into_iter().map(item)).collect()))
+}
+
+/// What follows the five fields of the time, or a word such as `@daily`.
+fn scheduled_command(line: &str) -> Option<&str> {
+    let fields = match line.trim_start().as_bytes().first()? {
+        b'@' => 1,
+        b'*' | b'0'..=b'9' => 5,
+        _ => return None,
+    };
+    (0..fields).try_fold(line, |rest, _| Some(rest.trim_start().split_once([' ', '\t'])?.1))
 }
 
 fn filled(command: &[Arg], placeholder: &str, item: &str) -> Vec<Arg> {

@@ -111,6 +111,7 @@ impl Walker<'_> {
             Some(Launcher::Split) => return self.split_command(launch, state),
             Some(Launcher::Xargs) => return self.xargs(launch, state).map(Some),
             Some(Launcher::Parallel) => return self.parallel(launch, state).map(Some),
+            Some(Launcher::Schedule) => return self.schedule(launch, state),
             Some(Launcher::Find) => return self.find(launch, state),
             Some(Launcher::Keys) => return self.keys(launch, state),
             Some(Launcher::PackageScript) => return self.package_script(launch, state),

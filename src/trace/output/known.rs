@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 
 use super::format::{echo, printf};
+use super::translate::translated;
 use crate::programs::Invocation;
 use crate::schema::Prints;
 use crate::text::{Arg, Hole, Text};
@@ -39,6 +40,15 @@ pub fn output(trace: &Trace, step: &Step, hole: char) -> Option<Vec<Text>> {
             return filtered(&|text| Some(text.known()?.split_inclusive('\n').take(line_count(call)?).collect()));
         }
         Prints::Tail => return filtered(&|text| last_lines(text.known()?, line_count(call)?)),
+        Prints::Translated => {
+            return trace.input(step).iter().map(|text| translated(call, text.known()?).map(Text::from)).collect();
+        }
+        Prints::Reversed => {
+            return filtered(&|text| {
+                Some(text.known()?.lines().flat_map(|line| line.chars().rev().chain(['\n'])).collect())
+            });
+        }
+        Prints::FromHex => return filtered(&|text| from_hex(text.known()?)),
         Prints::Folder => format!("{}\n", step.folder),
         Prints::TemporaryPath => temporary_path(trace, step, hole) + "\n",
         Prints::Dirname => each_operand(&|path| dirname(path).to_owned()),
@@ -85,6 +95,11 @@ fn base64(call: &Invocation, text: &str) -> Option<String> {
         0 => Some(digits),
         width => Some(digits.as_bytes().chunks(width).map(|line| String::from_utf8_lossy(line) + "\n").collect()),
     }
+}
+
+fn from_hex(text: &str) -> Option<String> {
+    let digits: Vec<u32> = text.chars().filter_map(|digit| digit.to_digit(16)).collect();
+    String::from_utf8(digits.chunks_exact(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect()).ok()
 }
 
 /// The count of `head` or `tail`, if it has no other option.

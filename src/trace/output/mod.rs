@@ -4,6 +4,7 @@
 
 mod format;
 mod known;
+mod translate;
 
 pub use format::printf;
 

@@ -1,0 +1,42 @@
+//! What `tr` makes of text, for plain sets.
+
+use crate::programs::Invocation;
+use crate::syntax::escapes::unescaped;
+use crate::trace::expand::CLASSES;
+
+/// A longer set is not worth following.
+const SET_CHARACTERS: usize = 256;
+
+pub fn translated(call: &Invocation, text: &str) -> Option<String> {
+    let sets: Vec<Vec<char>> = call.operands().map(|set| characters(set.known()?)).collect::<Option<_>>()?;
+    match (sets.as_slice(), call.switches.len()) {
+        ([deleted], 1) if call.has("-d") => {
+            Some(text.chars().filter(|character| !deleted.contains(character)).collect())
+        }
+        ([from, to], 0) => {
+            // A shorter second set is filled up with its last character.
+            let changed = |character| {
+                from.iter()
+                    .rposition(|&old| old == character)
+                    .map_or(Some(character), |at| to.get(at).or(to.last()).copied())
+            };
+            text.chars().map(changed).collect()
+        }
+        _ => None,
+    }
+}
+
+fn characters(set: &str) -> Option<Vec<char>> {
+    let ranges = CLASSES.iter().fold(unescaped(set), |set, (name, class)| set.replace(name, class));
+    let (written, mut characters) = (Vec::from_iter(ranges.chars()), Vec::new());
+    let mut rest = written.as_slice();
+    while let [first, tail @ ..] = rest {
+        let (last, after) = if let ['-', last, after @ ..] = tail { (last, after) } else { (first, tail) };
+        characters.extend((*first..=*last).take(SET_CHARACTERS + 1));
+        if characters.len() > SET_CHARACTERS || ranges.contains("[:") {
+            return None;
+        }
+        rest = after;
+    }
+    Some(characters)
+}
