@@ -157,4 +157,7 @@ fn a_project_s_wrapper_adds_findings_and_hides_none() {
         answer["findings"].as_array().unwrap().len()
     };
     assert_eq!(["with-env reboot", "sudo -n reboot", "sudo reboot"].map(count), [1, 1, 1]);
+    // The finding belongs to the reading without the wrapper, which is not the one that is drawn.
+    let drawn = run(&home, &["explain", "sudo -n reboot; ls"], "").1;
+    assert!(drawn.starts_with("sudo -n reboot\nls\n\nBlocked by"), "{drawn}");
 }

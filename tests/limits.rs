@@ -6,6 +6,9 @@ mod shapes;
 
 use common::Home;
 use rayon::prelude::*;
+use shellwarden::programs::Programs;
+use shellwarden::schema::Language;
+use shellwarden::trace::{Action, trace};
 use shellwarden::{Policy, Shell, check};
 
 fn decisive(home: &Home, command: &str) -> Option<String> {
@@ -52,6 +55,13 @@ fn large_powershell_values_are_not_worked_out_without_end() {
         let verdict = check(&command, Shell::Powershell, &Policy::default(), &context);
         assert_eq!(verdict.decisive().unwrap().name(), "reboot/shutdown", "{start:.40}");
     }
+}
+
+#[test]
+fn many_words_in_a_loop_use_up_its_budget() {
+    let (script, home) = ("for i in {1..999}; do ls {1..999}; done", Home::empty());
+    let traced = trace(Action::Script(script, Language::Bash), &Programs::default(), &home.context()).unwrap();
+    assert!(traced.steps.len() < 50, "{}", traced.steps.len());
 }
 
 #[test]

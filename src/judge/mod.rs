@@ -87,12 +87,12 @@ fn legacy_findings(text: &str, policy: &Policy, context: &Context) -> Vec<Findin
 }
 
 /// Every legacy finding stands. Where the tree judge found the same in the first step, it is told once.
-fn merge(mut legacy: Vec<Finding>, mut tree: Vec<Finding>) -> Vec<Finding> {
-    for finding in &mut legacy {
-        if let Some(twin) = tree.iter().position(|other| other.step == Some(0) && other.name() == finding.name()) {
-            *finding = Finding { judge: Judge::Legacy, level: finding.level, ..tree.remove(twin) };
+fn merge(legacy: Vec<Finding>, mut tree: Vec<Finding>) -> Vec<Finding> {
+    for finding in legacy.into_iter().rev() {
+        match tree.iter_mut().filter(|other| other.step == Some(0)).find(|other| other.name() == finding.name()) {
+            Some(twin) => twin.judge = Judge::Legacy,
+            None => tree.insert(0, finding),
         }
     }
-    legacy.append(&mut tree);
-    legacy
+    tree
 }

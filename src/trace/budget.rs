@@ -64,11 +64,16 @@ impl Budget {
         }
     }
 
-    /// Counts work, in nodes. Returns how many have been walked.
-    pub fn spend(&mut self, nodes: usize) -> usize {
+    /// Counts work, in nodes.
+    pub fn spend(&mut self, nodes: usize) {
         if self.repeats > 0 {
             self.nodes -= nodes.cast_signed();
         }
+    }
+
+    /// Counts one node of the walk. Returns how many have been walked.
+    pub fn walk_node(&mut self) -> usize {
+        self.spend(1);
         self.walked += 1;
         self.walked
     }

@@ -62,7 +62,7 @@ impl Walker<'_> {
             before.folders = Choices::one(folder.clone());
             let is_new = |target: &Arg| index == 0 || paths::is_relative(&frame.site.slashed(target));
             for target in targets.iter().filter(|target| is_new(target) && !is_stream(target, frame)) {
-                self.repeat(index > 0, |_| ());
+                self.repeat(index > 0, |walker| walker.budget.spend(1));
                 let (frame, target) = on_its_machine(target, writer.is_some_and(|id| self.reaches_hosts(id)), frame);
                 let step = self.record(self.programs.read(vec![how.into(), target.clone()]), &frame, &before)?;
                 step.writer = writer;

@@ -165,7 +165,7 @@ impl<'a> Walker<'a> {
 
     /// One level of any recursion in the walk.
     pub(super) fn descend<T>(&mut self, walk: impl FnOnce(&mut Self) -> Walk<T>) -> Walk<T> {
-        if self.budget.spend(1).is_multiple_of(NODES_PER_LOOK_AT_CLOCK) {
+        if self.budget.walk_node().is_multiple_of(NODES_PER_LOOK_AT_CLOCK) {
             self.trace.context.check_deadline()?;
         }
         if self.depth == CALL_DEPTH {

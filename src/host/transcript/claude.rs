@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Command, PastCall};
-use crate::Shell;
 use crate::host::Host;
+use crate::syntax::Shell;
 
 /// A row with a call holds one of these. Inside a string their quotes would be escaped.
 pub const MARKS: &[&str] = &[r#""tool_use""#];

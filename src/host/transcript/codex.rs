@@ -11,8 +11,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Command, PastCall};
-use crate::Shell;
 use crate::host::Host;
+use crate::syntax::Shell;
 use crate::world::paths;
 
 /// A row with a call, or with the folder of those that follow, holds one of these.

@@ -11,8 +11,8 @@ use std::sync::{Arc, LazyLock};
 use memchr::memmem::Finder;
 
 use super::Host;
-use crate::Shell;
 use crate::limits::COMMAND_BYTES;
+use crate::syntax::Shell;
 
 /// Room for the longest command that is judged, with every character escaped. Longer rows hold output and pictures.
 const ROW_BYTES: u64 = 8 * COMMAND_BYTES as u64;

@@ -24,6 +24,8 @@ use crate::text::{Arg, Hole, Text};
 const BRACE_WORDS: usize = 4096;
 /// What each of them is taken to cost, in bytes.
 const BRACE_WORD_BYTES: usize = 64;
+/// Making so many words costs as much as walking one node.
+const WORDS_PER_NODE: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -58,6 +60,7 @@ impl<'a> Walker<'a> {
             expansion.word(word)?;
         }
         let mut ways = expansion.ways();
+        self.budget.spend(ways.iter().map(|way| way.words.len() / WORDS_PER_NODE).sum());
         // An unquoted variable that nothing sets may leave no word at all, as in `$SUDO reboot`.
         let vanishes = |word: &Arg| word.may_split && word.chars().all(|c| matches!(Hole::of(c), Some(Hole::Unset(_))));
         for index in 0..ways.len() {
