@@ -161,3 +161,12 @@ fn a_project_s_wrapper_adds_findings_and_hides_none() {
     let drawn = run(&home, &["explain", "sudo -n reboot; ls"], "").1;
     assert!(drawn.starts_with("sudo -n reboot\nls\n\nBlocked by"), "{drawn}");
 }
+
+#[test]
+fn a_script_of_the_project_s_is_known_by_its_name_to_own_rules_only() {
+    let home = with_policy(OWN_RULES);
+    for name in ["deploy.sh", "reboot"] {
+        home.write(name, "#!/bin/sh\ndate\n");
+    }
+    assert_eq!(["./deploy.sh", "./reboot"].map(|command| run(&home, &["check", command], "").0), [1, 0]);
+}
