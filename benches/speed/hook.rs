@@ -2,7 +2,7 @@
 
 use std::{env, fs};
 
-use crate::bench::{Bench, percentile};
+use crate::bench::{Bench, is_text_only, percentile};
 
 const REPEATS: usize = 500;
 /// Peers are slow, so they get a part of the commands.
@@ -29,6 +29,8 @@ pub fn calls(bench: &Bench) {
     };
     let agents = payloads(bench, "agent.jsonl", "bash");
     row("Agents' bash", &agents);
+    let text_only = bench.samples("agent.jsonl", "bash").into_iter().filter(|sample| is_text_only(&sample.command));
+    row("Of those, text only", &text_only.map(|sample| bench.payload("bash", &sample.command)).collect::<Vec<_>>());
     row("People's one-liners", &payloads(bench, "unlabelled.jsonl", "bash"));
     row("Agents' PowerShell", &payloads(bench, "agent-powershell.jsonl", "powershell"));
     let some: Vec<_> = agents.iter().step_by(5).cloned().collect();

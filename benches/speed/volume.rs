@@ -7,7 +7,7 @@ use std::{env, fs};
 use serde_json::json;
 use shellwarden::{Policy, Shell, check};
 
-use crate::bench::{Bench, bare_parse, best_of_three};
+use crate::bench::{Bench, bare_parse, best_of_three, is_text_only};
 use crate::shapes::SHAPES;
 
 const TRANSCRIPT_FILES: usize = 20;
@@ -17,8 +17,14 @@ pub fn batch(bench: &Bench) {
     println!(
         "| Commands | tree-sitter alone, µs each | `check --batch` | Ratio | Library | Ratio |\n|---|---|---|---|---|---|"
     );
-    for corpus in ["agent.jsonl", "unlabelled.jsonl"] {
-        let samples = bench.samples(corpus, "bash");
+    for (name, corpus, text_only) in [
+        ("Agents' bash", "agent.jsonl", false),
+        ("Of those, text only", "agent.jsonl", true),
+        ("People's one-liners", "unlabelled.jsonl", false),
+        ("Of those, text only", "unlabelled.jsonl", true),
+    ] {
+        let mut samples = bench.samples(corpus, "bash");
+        samples.retain(|sample| !text_only || is_text_only(&sample.command));
         let commands = || samples.iter().map(|sample| sample.command.as_str());
         let lines: String = commands().map(|command| format!("{}\n", json!({"command": command}))).collect();
         let (policy, mut context) = (Policy::default(), bench.home.context());
@@ -29,11 +35,7 @@ pub fn batch(bench: &Bench) {
             best_of_three(|| commands().for_each(|command| drop(check(command, Shell::Bash, &policy, &context)))),
         ]
         .map(|seconds| seconds * 1e6 / samples.len() as f64);
-        println!(
-            "| {corpus} | {parse:.1} | {batch:.1} | {:.2} | {library:.1} | {:.2} |",
-            batch / parse,
-            library / parse
-        );
+        println!("| {name} | {parse:.1} | {batch:.1} | {:.2} | {library:.1} | {:.2} |", batch / parse, library / parse);
     }
 }
 

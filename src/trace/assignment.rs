@@ -154,6 +154,10 @@ fn with_item(array: &Value, key: &Text, new: &Value, appends: bool) -> Value {
     let List { items, open } = array.list();
     let mut items = items.to_vec();
     match key.parse::<usize>() {
+        // An unknown item of an open list may be any number of items.
+        Ok(index) if open && items.iter().take(index.saturating_add(1)).any(|item| !item.is_known()) => {
+            return Value::unknown();
+        }
         Ok(index) if index < items.len() => items[index] = item(Some(&items[index])),
         Ok(index) if index == items.len() => items.push(new),
         // With gaps, or with an item at an unknown place, only keys can say where the items are.

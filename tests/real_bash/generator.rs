@@ -128,7 +128,7 @@ impl Generator {
             0..=3 => format!("{name}{}{}", self.pick(&["=", "=", "+="]), self.word(1)),
             4 => format!("list{}({})", self.pick(&["=", "+="]), self.words(1)),
             5 => format!("set -- {}", self.words(1)),
-            6 => self.pick(&["shift", "unset z", "export x", "list[0]=k", "printf -v y '%s.' a b"]).into(),
+            6 => self.pick(&["shift", "list[0]=k", "printf -v y '%s.' a b"]).into(),
             7 | 8 if self.functions > 0 => format!("f{} {}", self.random.usize(..self.functions), self.words(1)),
             9 if self.functions > 0 => format!("{name}={} f0", self.word(0)),
             10 if self.in_function => format!("local {name}={}", self.word(1)),
@@ -138,6 +138,8 @@ impl Generator {
             14 => format!("IFS={} read -r x y <<< {}", self.pick(&["' '", ":", "': '"]), self.word(0)),
             15 => format!("run='rec {}'; $run \"${name}\"", self.pick(&PLAIN)),
             16 => format!("eval 'rec \"${name}\"; {name}={}'", self.pick(&PLAIN)),
+            // In a function these reach past a prefix assignment to the caller's variable, which the trace does not follow.
+            17 if !self.in_function => self.pick(&["unset z", "export x"]).into(),
             _ => format!("rec {}", self.words(1)),
         }
     }

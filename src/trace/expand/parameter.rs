@@ -149,7 +149,7 @@ impl Expansion<'_, '_> {
         joined: bool,
     ) -> Walk<()> {
         let room = forks.len() < MAX_CHOICES / 2;
-        let (mut with_word, mut stays_set) = (Vec::new(), false);
+        let (mut with_word, mut stays_set, mut is_undecided) = (Vec::new(), false, false);
         for (draft, value) in forks {
             let is_set = is_set(&value, or_empty);
             let uses_word = match kind {
@@ -165,17 +165,24 @@ impl Expansion<'_, '_> {
                 Fallback::Default if word.0.is_empty() => value,
                 _ => value.map(certainly_set),
             };
-            if uses_word == Some(true) || uses_word.is_none() && !room {
+            if uses_word == Some(true) {
                 with_word.push(draft);
                 continue;
             }
-            with_word.extend(uses_word.is_none().then(|| draft.clone()));
-            stays_set = true;
-            self.push_value(draft, &own, mode, joined);
+            // Without room for both ways, the result is unknown.
+            let takes_both = uses_word.is_none() && room;
+            with_word.extend(takes_both.then(|| draft.clone()));
+            (stays_set, is_undecided) = (true, is_undecided || uses_word.is_none());
+            self.push_value(
+                draft,
+                &if uses_word.is_none() && !takes_both { Value::unknown() } else { own },
+                mode,
+                joined,
+            );
         }
         let done = mem::replace(&mut self.drafts, with_word);
         if matches!(kind, Fallback::Assign | Fallback::Abort) {
-            let texts = if self.drafts.is_empty() && kind == Fallback::Assign {
+            let texts = if self.drafts.is_empty() && !is_undecided && kind == Fallback::Assign {
                 Choices::unknown()
             } else {
                 self.walker.descend(|walker| walker.expand_texts(word, self.frame, self.state))?
@@ -185,10 +192,10 @@ impl Expansion<'_, '_> {
                 .iter()
                 .filter(|value| stays_set && is_set(value, or_empty) != Some(false))
                 .map(|value| value.map(certainly_set));
-            let assigned = texts.iter().filter(|_| !self.drafts.is_empty()).cloned().map(Value::Text);
+            let assigned = texts.iter().filter(|_| !self.drafts.is_empty() || is_undecided).cloned().map(Value::Text);
             self.walker.assign(name, kept.chain(assigned).collect(), self.state);
             self.push_any(&texts, mode);
-        } else if !self.drafts.is_empty() {
+        } else if !self.drafts.is_empty() || is_undecided {
             if word.0.is_empty() {
                 self.push("", mode);
             }
@@ -200,7 +207,6 @@ impl Expansion<'_, '_> {
             })?;
         }
         self.drafts.extend(done);
-        self.drafts.truncate(2 * MAX_CHOICES);
         Ok(())
     }
 
