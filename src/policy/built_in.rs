@@ -21,7 +21,7 @@ pub fn matching(call: &Invocation) -> impl Iterator<Item = (&str, &Rule)> {
 pub fn words(guard: &str, name: &str) -> &'static [String] {
     type Entry = Vec<String>;
     static WORDS: Table<Entry> = include!(concat!(env!("OUT_DIR"), "/words.rs"));
-    WORDS.get(&format!("{guard}/{name}")).next().map_or(&[], |row| row.entry())
+    WORDS.get(&[guard, "/", name].concat()).next().map_or(&[], |row| row.entry())
 }
 
 /// Every guard whole, with its examples. Too slow for a hook call that passes.

@@ -36,8 +36,7 @@ pub fn join(folder: &str, path: &str) -> String {
 /// [`join`], with `.`, `..` and doubled slashes worked out from the text alone.
 pub fn resolve(folder: &str, path: &str) -> String {
     let joined = join(folder, path);
-    let needs_work = |pair: &[u8]| matches!(pair, b"/." | b"//");
-    if !joined.ends_with('/') && !joined.as_bytes().windows(2).any(needs_work) {
+    if !joined.as_bytes().split(|&byte| byte == b'/').skip(1).any(|name| matches!(name, b"" | b"." | b"..")) {
         return joined;
     }
     let (root, rest) = joined.split_once('/').unwrap_or((&joined, ""));

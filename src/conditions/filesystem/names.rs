@@ -41,8 +41,9 @@ pub fn ends_in(name: &str, path: &str) -> bool {
 /// Whether the whole path is in the list, in any letter case, where `*` stands for one folder's name.
 pub fn is_place(name: &str, path: &str) -> bool {
     let depth = |path: &str| path.bytes().filter(|&byte| byte == b'/').count();
+    let own_depth = depth(path);
     candidates(name, path).any(|pattern| {
-        depth(pattern) == depth(path)
+        depth(pattern) == own_depth
             && pattern.split('/').zip(path.split('/')).all(|(wanted, found)| wildcard_matches(wanted, found, true))
     })
 }

@@ -44,5 +44,7 @@ pub fn read(text: &str, context: &Context) -> Result<(Script, Reader), Unjudged>
     if !shared.is_faulty.get() {
         return Ok((script, Reader::InProcess));
     }
-    Ok(shfmt::parse(&text, context).map_or((script, Reader::LastResort), |script| (script, Reader::Shfmt)))
+    // Where the text is partly unknown, the fault probably lies in what is missing, and starting shfmt is not worth it.
+    let second_opinion = crate::text::is_known(&text).then(|| shfmt::parse(&text, context)).flatten();
+    Ok(second_opinion.map_or((script, Reader::LastResort), |script| (script, Reader::Shfmt)))
 }
