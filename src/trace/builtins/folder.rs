@@ -25,7 +25,7 @@ impl Walker<'_> {
         let path = resolved(&target, frame, &state);
         let is_there = self.is_folder(&path, frame, &state);
         let path = if is_there || path.len() <= MISSING_PATH_BYTES { path.into() } else { Text::unknown() };
-        let mut moved = State { folders: Choices::one(path.clone()), ..state.clone() };
+        let mut moved = State { folders: Choices::one(path), ..state.clone() };
         if let Some(empty) = target.with_unset_empty().filter(|empty| matches!(&**empty, "" | "/")) {
             // `cd ""` succeeds and stays, and the slash of `"$X/"` is not kept in the path.
             moved.folders = moved.folders.union(&Choices::one(resolved(&empty, frame, &state).into()));

@@ -6,7 +6,7 @@ mod parameter;
 mod pattern;
 
 pub use draft::Way;
-pub use pattern::{CLASSES, glob_of, matched_names, pattern_matches};
+pub use pattern::{glob_of, matched_names, pattern_matches, with_classes_as_ranges};
 
 use draft::Draft;
 

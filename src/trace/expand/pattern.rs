@@ -12,7 +12,7 @@ use crate::world::{files, paths};
 /// Further matches of one glob are unknown.
 const MAX_MATCHES: usize = 1000;
 
-pub const CLASSES: [(&str, &str); 8] = [
+const CLASSES: [(&str, &str); 8] = [
     ("[:alnum:]", "a-zA-Z0-9"),
     ("[:alpha:]", "a-zA-Z"),
     ("[:blank:]", " \t"),
@@ -22,6 +22,11 @@ pub const CLASSES: [(&str, &str); 8] = [
     ("[:upper:]", "A-Z"),
     ("[:xdigit:]", "0-9a-fA-F"),
 ];
+
+/// `[:digit:]` as `0-9`, and so on.
+pub fn with_classes_as_ranges(set: &str) -> String {
+    CLASSES.iter().fold(set.to_owned(), |set, (name, class)| set.replace(name, class))
+}
 
 /// The word as a [`Pattern`], if any of the characters at the `live` offsets makes it one.
 pub fn glob_of(text: &str, live: &[usize]) -> Option<Text> {
@@ -37,8 +42,7 @@ pub fn glob_of(text: &str, live: &[usize]) -> Option<Text> {
                     no_bracket_closes = true;
                     continue;
                 };
-                let set =
-                    CLASSES.iter().fold(text[at + 1..end].to_owned(), |set, (name, class)| set.replace(name, class));
+                let set = with_classes_as_ranges(&text[at + 1..end]);
                 (at, end + 1, set.strip_prefix('^').map_or_else(|| format!("[{set}]"), |set| format!("[!{set}]")))
             }
             // An extended pattern such as `!(a|b)` may match anything.
@@ -74,7 +78,8 @@ pub fn pattern_matches(pattern: &Arg, text: &Text) -> Option<bool> {
     match pattern.glob.as_deref() {
         Some("*") if pattern.text == "*" => Some(true),
         None if pattern.is_known() && text.is_known() => Some(pattern.text == *text),
-        None => could_equal(&pattern.text, text).then_some(()).map_or(Some(false), |()| None),
+        None if could_equal(&pattern.text, text) => None,
+        None => Some(false),
         Some(_) => Some(compiled(pattern)?.matches(text.known()?)),
     }
 }

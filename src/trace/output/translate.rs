@@ -2,7 +2,7 @@
 
 use crate::programs::Invocation;
 use crate::syntax::escapes::unescaped;
-use crate::trace::expand::CLASSES;
+use crate::trace::expand::with_classes_as_ranges;
 
 /// A longer set is not worth following.
 const SET_CHARACTERS: usize = 256;
@@ -27,7 +27,7 @@ pub fn translated(call: &Invocation, text: &str) -> Option<String> {
 }
 
 fn characters(set: &str) -> Option<Vec<char>> {
-    let ranges = CLASSES.iter().fold(unescaped(set), |set, (name, class)| set.replace(name, class));
+    let ranges = with_classes_as_ranges(&unescaped(set));
     let (written, mut characters) = (Vec::from_iter(ranges.chars()), Vec::new());
     let mut rest = written.as_slice();
     while let [first, tail @ ..] = rest {
