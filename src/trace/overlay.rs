@@ -90,6 +90,12 @@ impl Overlay {
         later.map(|(key, _)| key).take_while(move |key| key.starts_with(&prefix))
     }
 
+    /// The outputs that a test has found empty, each of which is held under its hole as a file that is absent.
+    pub fn empty_outputs(&self) -> impl Iterator<Item = &Text> {
+        let holes = self.0.range::<_, Text>(Text::unknown()..);
+        holes.filter(|(_, contents)| contents.iter().all(|content| *content == Content::Absent)).map(|(key, _)| key)
+    }
+
     pub fn presence(&self, machine: &Machine, path: &str) -> Presence {
         let of = |content: &Content| match content {
             Content::OnDisk => Presence::AsOnDisk,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 
 use super::output::Outputs;
-use super::step::Step;
+use super::step::{Step, StepId};
 use super::variables::Value;
 use crate::text::{Arg, Hole, Text, fill_holes};
 use crate::world::Context;
@@ -36,6 +36,11 @@ impl Trace {
     /// The steps that have certainly succeeded when `step` runs, latest first.
     pub fn succeeded_before(&self, step: &Step) -> impl Iterator<Item = &Step> {
         iter::successors(step.after, |&id| self.steps[id].after).map(|id| &self.steps[id])
+    }
+
+    /// The steps whose output a test has certainly found empty when `step` runs.
+    pub fn found_silent(&self, step: &Step) -> BTreeSet<StepId> {
+        step.overlay.empty_outputs().filter_map(|hole| Some(self.producer(hole)?.id)).collect()
     }
 
     /// The steps that may have run before `step`, earliest first.

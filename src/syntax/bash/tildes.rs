@@ -64,10 +64,10 @@ fn in_value(word: Word, start: usize) -> Word {
     Word(parts)
 }
 
-/// Splits `~name/rest`. Without a slash, the name counts only if nothing quoted or expanded follows it.
+/// Splits `~name/rest` or `~name:rest`. With neither mark, the name counts only if nothing quoted or expanded follows it.
 fn split_home(text: &str, is_whole: bool) -> Option<(Part, &str)> {
     let text = text.strip_prefix('~')?;
-    let (name, rest) = text.split_at(text.find('/').or(is_whole.then_some(text.len()))?);
+    let (name, rest) = text.split_at(text.find(['/', ':']).or(is_whole.then_some(text.len()))?);
     let is_login = |first: char| first.is_alphabetic() || first == '_';
     let home = match name {
         "+" => variable("PWD", true),

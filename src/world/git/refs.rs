@@ -58,6 +58,15 @@ impl Repository {
         self.first_line(&["rev-list", "--walk-reflogs", "--max-count=1", checkout, clone, "HEAD", "--"])
     }
 
+    /// Whether a commit has been written since that checkout, as opposed to fetched, merged or picked.
+    pub fn has_committed_since_checkout(&self) -> Seen<bool> {
+        let entries = "--grep-reflog=^(checkout|clone|commit|am|rebase|revert)";
+        let words =
+            ["rev-list", "--walk-reflogs", "--max-count=1", "--no-commit-header", "--format=%gs", "-E", entries];
+        let latest = self.first_line(&[&words[..], &["HEAD", "--"]].concat())?;
+        Ok(!latest.is_some_and(|entry| entry.starts_with("checkout") || entry.starts_with("clone")))
+    }
+
     /// The commit that was last fetched into a branch from a pull or merge request, which the forge keeps.
     pub fn last_fetched_request(&self, branch: &str) -> Seen<Option<String>> {
         if self.find_ref(branch)?.is_none() {
@@ -92,6 +101,12 @@ impl Repository {
     /// The stashes' commits, `stash@{0}` first.
     pub fn stashes(&self) -> Seen<Vec<String>> {
         self.find_ref(STASH)?.map_or(Ok(Vec::new()), |_| self.reflog(&[STASH]))
+    }
+
+    /// The commits of the stashes that were made before a date, in any form that git reads.
+    pub fn stashes_until(&self, date: &str) -> Seen<Vec<String>> {
+        let list = |_| self.lines(&["rev-list", "--walk-reflogs", &format!("--until={date}"), "--stdin"], [STASH]);
+        self.find_ref(STASH)?.map_or(Ok(Vec::new()), list)
     }
 
     /// The roots of the main worktree, then of the linked ones.
