@@ -1,17 +1,18 @@
-//! What earlier steps of the same command copied or moved.
+//! Follows what a command copies or moves, from the step that puts it somewhere to the one that deletes it.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use super::names;
-use super::targets::{self, Extent, Target, picked};
+use super::targets::picked;
 use crate::conditions::Question;
+use crate::programs::wildcard_matches;
 use crate::text::Arg;
-use crate::trace::{Presence, Step, StepId, Trace};
+use crate::trace::{Input, Presence, Step, StepId, Trace};
 use crate::world::{paths, tree};
 
-/// How many earlier steps are searched for a copy, which keeps the work on a long script linear.
-const STEPS_BACK: usize = 200;
+/// Over how many steps a copy is followed, which keeps the work on a long script linear.
+pub const NEAR: usize = 200;
 /// How many things that were put into one folder are followed, for the same reason.
 const ARRIVALS: usize = 32;
 
@@ -19,20 +20,65 @@ const ARRIVALS: usize = 32;
 #[derive(Default)]
 struct Copiers(OnceCell<BTreeMap<String, Vec<StepId>>>);
 
-/// The paths of which a copy has certainly been made, somewhere outside `doomed`.
-pub fn saved(question: &Question, doomed: &[&str]) -> Vec<String> {
-    let (trace, mut saved) = (question.trace, Vec::new());
-    for step in trace.succeeded_before(question.step).take(STEPS_BACK).filter(|step| !step.call.is_inert()) {
-        let (sources, destinations) = sources_and_destinations(trace, step);
-        let survives = |destination: &Arg| {
-            let path = tree::real(&step.path(destination));
-            !doomed.iter().any(|doomed| paths::is_within(&path, doomed))
+/// What the steps after a copy or a move do at its destination, in order.
+pub struct Sequel(Vec<Visit>);
+
+enum Visit {
+    Uses(String),
+    /// A glob of paths.
+    Deletes(String),
+}
+
+impl Sequel {
+    pub fn of(trace: &Trace, copier: &Step, destination: &str) -> Self {
+        let follows = |step: &&Step| {
+            // Clearing up after a copy that failed takes nothing.
+            step.site.machine == copier.site.machine
+                && step.writer.is_none()
+                && !step.call.is_inert()
+                && step.after_failure != Some(copier.id)
         };
-        if destinations.iter().any(survives) {
-            saved.extend(trees(question, step, &sources));
-        }
+        let visits = trace.steps[copier.id + 1..].iter().take(NEAR).filter(follows).flat_map(visits);
+        let is_there = |visit: &Visit| match visit {
+            Visit::Uses(path) => overlap(path, destination),
+            Visit::Deletes(glob) => overlap(glob, destination) || takes(glob, destination),
+        };
+        Self(visits.filter(is_there).collect())
     }
-    saved
+
+    /// Whether what has been put at this path is deleted before anything uses it.
+    pub fn wastes(&self, path: &str) -> bool {
+        let first = self.0.iter().find(|visit| match visit {
+            Visit::Uses(_) => true,
+            Visit::Deletes(glob) => takes(glob, path),
+        });
+        matches!(first, Some(Visit::Deletes(_)))
+    }
+}
+
+fn visits(step: &Step) -> Vec<Visit> {
+    if names::is_listed("deleters", &step.call.program) {
+        return picked(step, |entry| &entry.removes).iter().map(|word| Visit::Deletes(step.path(word))).collect();
+    }
+    if step.call.program == "[" || names::is_command("onlookers", &step.call) {
+        return Vec::new();
+    }
+    let values = step.call.switches.iter().filter_map(|switch| switch.value.as_ref());
+    let input = if let Input::File(_, path) = &step.input { Some(path.to_string()) } else { None };
+    let words = step.call.words[1..].iter().chain(values).map(|word| step.path(word));
+    // A glob stands for the folder that it looks in.
+    let folder = |path: String| tree::ancestors(&path).find(|it| !it.contains(['*', '?'])).map(str::to_owned);
+    words.chain(input).filter_map(folder).map(Visit::Uses).collect()
+}
+
+fn overlap(one: &str, other: &str) -> bool {
+    paths::is_within(one, other) || paths::is_within(other, one)
+}
+
+/// Whether a glob matches the path or a folder above it.
+fn takes(glob: &str, path: &str) -> bool {
+    let depth = |path: &str| path.matches('/').count();
+    tree::ancestors(path).any(|above| depth(above) == depth(glob) && wildcard_matches(glob, above, false))
 }
 
 /// The earlier steps that may have moved or copied something to this path or into it.
@@ -72,31 +118,5 @@ pub fn readers_before_rewrite<'a>(question: &Question<'a>, path: &str) -> Vec<&'
         return Vec::new();
     }
     let reads = |step: &&Step| step.call.words[1..].iter().any(|word| step.path(word) == path);
-    question.trace.before(writer).iter().rev().take(STEPS_BACK).filter(reads).collect()
-}
-
-/// The real paths on this machine that the words certainly name.
-pub fn trees(question: &Question, step: &Step, words: &[Arg]) -> impl Iterator<Item = String> + use<> {
-    let is_certain =
-        |target: &Target| target.is_visible && target.unset.is_none() && matches!(target.extent, Extent::Tree);
-    targets::trees(question, step, words).into_iter().filter(is_certain).map(|target| target.path)
-}
-
-/// What a step copies, moves or archives, and where to. A device is no destination, since it keeps nothing.
-pub fn sources_and_destinations(trace: &Trace, step: &Step) -> (Vec<Arg>, Vec<Arg>) {
-    let (sources, mut destinations) = copied_words(trace, step);
-    destinations.retain(|word| tree::parent(&step.path(word)) != Some("/dev"));
-    (sources, destinations)
-}
-
-fn copied_words(trace: &Trace, step: &Step) -> (Vec<Arg>, Vec<Arg>) {
-    if names::is_command("archivers", &step.call) {
-        let is_archive = |word: &Arg| names::is_listed("archives", word);
-        let (archives, sources) = step.call.pick("$@ $-f $-Path $-DestinationPath").into_iter().partition(is_archive);
-        return (sources, archives);
-    }
-    match step.writer.map(|id| &trace.steps[id]) {
-        Some(writer) if writer.call.program == "cat" => (writer.call.pick("$@"), step.call.pick("$1")),
-        _ => (picked(step, |entry| &entry.copies), picked(step, |entry| &entry.writes)),
-    }
+    question.trace.before(writer).iter().rev().take(NEAR).filter(reads).collect()
 }

@@ -1,6 +1,9 @@
 //! The conditions of the `filesystem` guard. `docs/filesystem.md` says what they decide.
 
+mod advice;
+pub(super) mod backups;
 pub(super) mod copies;
+mod landmarks;
 mod listing;
 mod mounts;
 mod names;
@@ -9,6 +12,8 @@ mod secrets;
 mod survey;
 pub(super) mod targets;
 
+use advice::{loss_at, safe_way};
+use landmarks::{named_place, project_part};
 pub(super) use places::Places;
 use survey::{Look, Lost, Standing, Survey};
 use targets::{Extent, Target};
@@ -64,7 +69,9 @@ fn deletes_project(question: &Question) -> Option<Loss> {
 fn deletes_unsaved(question: &Question) -> Option<Loss> {
     let targets = targets::removed(question);
     let in_bulk = |target: &&Target| {
-        target.is_visible
+        // A folder from `mktemp` cannot be looked at, but something may have been moved there.
+        (target.is_visible
+            || question.step.site.machine.is_here() && target.is_certain_tree() && !is_known(&target.path))
             && match target.extent {
                 Extent::File => target.is_match,
                 Extent::Contents => false,
@@ -103,6 +110,7 @@ fn names_disk(question: &Question) -> Option<Loss> {
 fn look(question: &Question, survey: &mut Survey, target: &Target) -> Look {
     let path = &*target.path;
     match &target.extent {
+        _ if !target.is_visible => brought_there(question, path),
         Extent::Listed { listing, printed, takes_trees } => survey.listed(path, listing, printed, *takes_trees),
         // A file named by itself is the agent's own choice, and a secret has a rule of its own.
         _ if (!target.is_match || names::is_secret(path)) && tree::kind(path)? == Some(Kind::File) => Ok(()),
@@ -113,87 +121,25 @@ fn look(question: &Question, survey: &mut Survey, target: &Target) -> Look {
 
 /// What an earlier step has moved to the path, or copied there from a path that goes too, is judged where it is now.
 fn brought_there(question: &Question, path: &str) -> Look {
-    if is_temporary(question, path) || question.step.presence(path) == Presence::Absent {
+    if question.step.presence(path) == Presence::Absent {
         return Ok(());
     }
     let doomed = targets::removed(question);
     copies::into(question, path).into_iter().try_for_each(|step| {
         let is_move = !targets::picked(step, |entry| &entry.removes).is_empty();
-        let sources = copies::trees(question, step, &targets::picked(step, |entry| &entry.copies));
-        let mut sources = sources.filter(|source| is_move || doomed.iter().any(|target| target.takes(source)));
+        // A temporary folder is where things are put aside for a while, and taken back from.
+        let is_taken_back = |source: &str| {
+            is_temporary(question, path)
+                && !copies::Sequel::of(question.trace, step, path).wastes(&tree::child(path, paths::file_name(source)))
+        };
+        let goes = |source: &&Target| {
+            source.is_certain_tree()
+                && source.is_visible
+                && (is_move || doomed.iter().any(|target| target.takes(&source.path)))
+                && !is_taken_back(&source.path)
+        };
+        let sources = targets::trees(question, step, &targets::picked(step, |entry| &entry.copies));
         let then = Question { step, subjects: Vec::new(), ..*question };
-        sources.try_for_each(|source| Survey::new(&then, &[&source, path]).path(&source, true))
+        sources.iter().filter(goes).try_for_each(|it| Survey::new(&then, &[&it.path, path]).path(&it.path, true))
     })
-}
-
-/// A sentence that says which named place the target is, or is all of.
-fn named_place(question: &Question, target: &Target) -> Option<String> {
-    let (path, is_contents) = (&*target.path, matches!(target.extent, Extent::Contents));
-    if !is_contents && !matches!(target.extent, Extent::Tree) || !paths::is_absolute(path) {
-        return None;
-    }
-    let places = Places::of(question);
-    let kind = if places.is_temporary(path) {
-        (!is_contents && places.is_temporary_root(path)).then_some("the temporary folder itself")
-    } else {
-        let is_path_certain = is_known(path) || !question.step.site.machine.is_here();
-        let is_history = !target.is_visible && is_path_certain && path.ends_with("/.git");
-        places.named(path).or(is_history.then_some("a repository's history"))
-    }?;
-    // `"$OUT/media"` with `OUT` empty is harmless where there is no `/media`.
-    let is_idle = target.is_visible && target.unset.is_some() && !tree::exists(path);
-    (!is_idle).then(|| format!("{}{path} is {kind}.", if is_contents { "It takes all in it, and " } else { "" }))
-}
-
-/// A sentence that says so if the target is the project, a folder above it, or its history.
-fn project_part(question: &Question, target: &Target) -> Option<String> {
-    let path = &*target.path;
-    let in_git = names::split_at_git(path).filter(|(_, inside)| names::is_history(inside));
-    let may_be = match target.extent {
-        Extent::Tree => true,
-        Extent::File => in_git.is_some_and(|(_, inside)| !inside.is_empty()),
-        Extent::Contents | Extent::Listed { .. } => false,
-    };
-    if !may_be || !target.is_visible || question.step.presence(path) == Presence::Absent {
-        return None;
-    }
-    let places = Places::of(question);
-    let project = places.project.as_deref()?;
-    if paths::is_within(project, path) {
-        return Some(format!("{path} {} the project's root.", if path == project { "is" } else { "holds" }));
-    }
-    (in_git?.0 == project && tree::exists(path)).then(|| format!("{} holds the project's history.", places.show(path)))
-}
-
-fn loss_at(target: &Target, what: String, instead: Option<String>) -> Loss {
-    let Some(variable) = &target.unset else { return Loss { what: Some(what), instead } };
-    Loss {
-        what: Some(format!("Nothing sets {variable}, so it may be empty. {what}")),
-        instead: Some(format!(
-            "Set {variable} in this same command. In bash, `${{{}:?}}` stops the command if it is empty.",
-            variable.trim_start_matches('$')
-        )),
-    }
-}
-
-fn safe_way(question: &Question, target: &Target) -> String {
-    if matches!(target.extent, Extent::Listed { .. }) {
-        return "Narrow the command so that it leaves that out, or first move that to a temporary folder.".into();
-    }
-    let path = quoted(&Places::of(question).show(&target.path));
-    let command = if question.step.site.language.uses_backslashes() {
-        format!("Move-Item {path} $env:TEMP")
-    } else {
-        format!("mv {path} \"$(mktemp -d)\"")
-    };
-    format!("Move it aside, so that it can be brought back: `{command}`.")
-}
-
-/// A shown path as one word that bash and PowerShell both read as that path.
-fn quoted(path: &str) -> String {
-    let (start, rest) = match path.strip_prefix("~/") {
-        Some(rest) => ("~/", rest),
-        None => (if path.starts_with('-') { "./" } else { "" }, path),
-    };
-    format!("{start}{}", shlex::try_quote(rest).unwrap_or_default())
 }

@@ -2,9 +2,10 @@
 
 use std::fs;
 
+use super::advice::quoted;
 use super::survey::Survey;
 use super::targets::{self, Extent};
-use super::{Places, copies, names, quoted};
+use super::{Places, copies, names};
 use crate::conditions::{Loss, Question};
 use crate::text::Text;
 use crate::trace::{OVERWRITE, Step};

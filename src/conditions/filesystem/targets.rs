@@ -42,6 +42,11 @@ pub enum Extent {
 }
 
 impl Target {
+    /// Whether it is a whole tree, however the variables are set.
+    pub fn is_certain_tree(&self) -> bool {
+        self.unset.is_none() && matches!(self.extent, Extent::Tree)
+    }
+
     /// Whether a resolved path on this machine goes with it.
     pub fn takes(&self, path: &str) -> bool {
         if !self.is_visible || !paths::is_within(path, &self.path) {

@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::advice::short;
+use super::facts;
 use super::holding::{Held, commits};
+use super::listed::Names;
 use super::pathspec::Pathspec;
 use super::piece::Shelf;
 use super::ref_effects::{HEAD, RefEffect, ref_effects};
 use super::refs::Refs;
 use super::scene::Scene;
-use super::words::Names;
 use crate::conditions::Loss;
-use crate::policy::built_in;
 use crate::text::Text;
 use crate::world::git::{BRANCHES, Listing, REMOTES, Repository, Seen, TAGS};
 
@@ -84,7 +84,11 @@ impl Scene<'_> {
         let mut keepers = commits(kept.iter().copied(), repository)?;
         if name == HEAD {
             // A rebase makes copies, and what was checked out is not the work of whoever looked at it.
-            if repository.has_state("rebase-merge") || repository.has_state("rebase-apply") {
+            if facts::list("during-rebase").any(|state| repository.has_state(state)) {
+                return Ok(None);
+            }
+            // A trial merge or pick can be made again.
+            if repository.resolve(HEAD)?.as_ref() == Some(tip) && !repository.has_committed_since_checkout()? {
                 return Ok(None);
             }
             keepers.extend(repository.last_checkout()?);
@@ -117,7 +121,7 @@ impl Scene<'_> {
 
 /// Whether a branch, by its short name, is the one that a remote starts from or has a usual name for that.
 pub fn is_default_branch(name: &str, remote: &str, repository: Option<&Repository>) -> Seen<bool> {
-    if built_in::words("git", "default-branches").iter().any(|usual| usual == name) {
+    if facts::list("default-branches").any(|usual| usual == name) {
         return Ok(true);
     }
     let head = repository.map(|repository| repository.find_ref(&format!("{REMOTES}{remote}/HEAD"))).transpose()?;
@@ -134,7 +138,7 @@ fn main_lines(repository: &Repository) -> Seen<Vec<String>> {
             continue;
         };
         let is_main = current.as_ref() == Some(&known.name)
-            || built_in::words("git", "integration-branches").iter().any(|usual| usual == name)
+            || facts::list("integration-branches").any(|usual| usual == name)
             || is_default_branch(name, remote, Some(repository))?;
         if is_main && !tips.contains(&known.id) {
             tips.push(known.id.clone());

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use super::earlier::steps_matching;
+use super::facts::{self, is_among};
 use super::pathspec::{Cover, Pathspec};
 use super::piece::{Piece, Spot};
 use super::ref_effects::HEAD;
@@ -12,22 +14,13 @@ use super::work::Work;
 use super::worktrees::{in_submodules, loss_by_removal};
 use crate::conditions::Loss;
 use crate::text::Arg;
-use crate::trace::Input;
+use crate::trace::{Input, StepId};
 use crate::world::git::{Listing, Repository, Seen};
 use crate::world::paths;
 
 const WORKING_FILES: &[Spot] = &[Spot::Conflicted, Spot::Unstaged];
 const INDEX: &[Spot] = &[Spot::Conflicted, Spot::Staged, Spot::IndexOnly];
 const TRACKED: &[Spot] = &[Spot::Conflicted, Spot::Unstaged, Spot::Staged, Spot::IndexOnly];
-
-/// What git keeps while each operation is under way.
-const UNDER_WAY: [(&str, &[&str]); 5] = [
-    ("git merge", &["MERGE_HEAD"]),
-    ("git rebase", &["rebase-merge", "rebase-apply"]),
-    ("git am", &["rebase-apply"]),
-    ("git cherry-pick", &["CHERRY_PICK_HEAD", "sequencer"]),
-    ("git revert", &["REVERT_HEAD", "sequencer"]),
-];
 
 struct Discard {
     paths: Pathspec,
@@ -44,13 +37,10 @@ pub fn discards_edits(scene: &Scene) -> Seen<Option<Loss>> {
         return Ok(Some(loss));
     }
     let (call, Ok(repository)) = (scene.call(), scene.repository()) else { return Ok(None) };
-    let recurses =
-        || Ok(!call.has("--no-recurse-submodules") && repository.config()?.flag("submodule.recurse") == Some(true));
+    let recurses = || Ok(repository.config()?.flag("submodule.recurse") == Some(true));
     if call.matches("git rm") {
         in_submodules(scene, &discard.paths, loss_by_removal)
-    } else if call.has("--recurse-submodules")
-        || call.matches("git reset|checkout|switch|restore|read-tree") && recurses()?
-    {
+    } else if call.has("--recurse-submodules") || is_among("recursers", call) && recurses()? {
         in_submodules(scene, &discard.paths, loss_by_reset)
     } else {
         Ok(None)
@@ -74,6 +64,7 @@ impl Discard {
         Some(match call.subcommands().next().map_or("", |name| name) {
             "reset" if call.has("--merge") => whole(INDEX, None),
             "reset" | "switch" | "read-tree" => whole(TRACKED, or_head(operands.last().cloned())),
+            "filter-repo" => whole(TRACKED, or_head(None)),
             "checkout" => match RevisionAndPaths::of(step, &scene.target, trace) {
                 words if words.names_paths(call) => {
                     let spots = if words.revision.is_some() { TRACKED } else { WORKING_FILES };
@@ -99,16 +90,15 @@ impl Discard {
     }
 
     fn at(scene: &Scene, words: &[Arg], spots: &'static [Spot], source: Option<Arg>) -> Option<Self> {
-        let all_listed_by = |patterns: &[&str]| {
-            let is_listed = |word: &Arg| {
-                pipeline(word, scene.question.trace).any(|step| patterns.iter().any(|it| step.call.matches(it)))
-            };
+        let all_listed_by = |listers| {
+            let is_listed = |word: &Arg| pipeline(word, scene.question.trace).any(|it| is_among(listers, &it.call));
             !words.is_empty() && words.iter().all(is_listed)
         };
-        if all_listed_by(&["git ls-files -d|--deleted !-m|--modified", "git diff --diff-filter=D"]) {
+        if all_listed_by("deleted-listers") {
             return None;
         }
-        let spots = if all_listed_by(&["git diff --diff-filter=U"]) { &[Spot::Conflicted] } else { spots };
+        let spots = if recreates_conflicts(scene) { TRACKED } else { spots };
+        let spots = if all_listed_by("conflict-listers") { &[Spot::Conflicted] } else { spots };
         let paths = if words.is_empty() && scene.call().has("--patch") {
             Pathspec::everything()
         } else {
@@ -175,9 +165,17 @@ fn moved_over(scene: &Scene) -> Vec<Arg> {
 
 /// An operation that the command itself starts refuses to start over edits that its `--abort` would discard.
 fn is_under_way(scene: &Scene) -> bool {
-    let Some(&(command, states)) = UNDER_WAY.iter().find(|(command, _)| scene.call().matches(command)) else {
-        return false;
+    let (step, trace) = (scene.question.step, scene.question.trace);
+    let Some(operation) = step.call.subcommands().next() else { return false };
+    let Ok(repository) = scene.repository() else {
+        let earlier = steps_matching("git merge|rebase|cherry-pick|revert|am", scene.question);
+        let is_same = |&id: &StepId| id < step.id && trace.steps[id].call.subcommands().next() == Some(operation);
+        return !earlier.iter().any(is_same);
     };
-    let Ok(repository) = scene.repository() else { return !scene.may_have_run(command) };
-    states.iter().any(|state| repository.has_state(state))
+    facts::list(&format!("during-{operation}")).any(|state| repository.has_state(state))
+}
+
+/// `--merge` brings a conflict back even after its resolution has been staged.
+fn recreates_conflicts(scene: &Scene) -> bool {
+    scene.call().holds("--merge|--conflict") && scene.repository().is_ok_and(|it| it.has_state("MERGE_MSG"))
 }

@@ -58,6 +58,18 @@ impl Pathspec {
         pathspec
     }
 
+    /// The same for a command that takes everything if it is given no path.
+    pub fn or_everything(words: &[Arg], step: &Step, target: &Target) -> Self {
+        let is_whole = words.is_empty() && !step.call.has("--pathspec-from-file");
+        if is_whole { Self::everything() } else { Self::of(words, step, target) }
+    }
+
+    /// Leaves out some paths from the root.
+    pub fn without(mut self, paths: impl IntoIterator<Item = String>) -> Self {
+        self.excluded.extend(paths.into_iter().map(Item::literal));
+        self
+    }
+
     fn add(&mut self, word: &str, step: &Step, target: &Target) {
         let (magic, written) = split_magic(word);
         let written = step.site.slashed(written);
@@ -139,7 +151,7 @@ pub fn is_folder(path: &str) -> bool {
 }
 
 /// For paths from the root.
-pub fn lies_in(path: &str, folder: &str) -> bool {
+fn lies_in(path: &str, folder: &str) -> bool {
     folder.is_empty() || paths::is_within(path, folder)
 }
 

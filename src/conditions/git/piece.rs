@@ -68,6 +68,7 @@ impl Piece {
         match part {
             Part::Staged => matches!(self.spot, Spot::Staged | Spot::IndexOnly),
             Part::Unstaged => self.spot == Spot::Unstaged,
+            Part::Untracked => self.spot == Spot::Untracked,
             Part::UpTo(listing) => self.listing() <= listing,
         }
     }
@@ -84,7 +85,8 @@ impl Piece {
             (None, FileEffect::Stage(paths, listing)) => (paths, Part::UpTo(*listing)),
             (None, FileEffect::Unstage(paths) | FileEffect::Commit(paths, _)) => (paths, Part::Staged),
             (None, FileEffect::Untrack(paths)) => (paths, Part::UpTo(Listing::Tracked)),
-            (None, FileEffect::Stash { paths, part, .. } | FileEffect::Copy { paths, part, .. }) => (paths, *part),
+            (None, FileEffect::Stash { paths, part, .. } | FileEffect::Copy { paths, part, .. })
+            | (None, FileEffect::Check { paths, part, .. }) => (paths, *part),
             _ => return Cover::None,
         };
         paths.covers(&self.path).min(all_if(self.is_in(part)))

@@ -1,5 +1,6 @@
 //! What a step does to branches, tags and `HEAD`.
 
+use super::facts;
 use super::push::Request;
 use super::target::Target;
 use super::words::RevisionAndPaths;
@@ -39,9 +40,6 @@ pub enum RefEffect {
     Push(Request),
 }
 
-const LISTING: &str = "--list|--all|--remotes|--show-current|--merged|--no-merged|--contains|--no-contains|--points-at|\
-    --set-upstream-to|--unset-upstream|--edit-description|--verify";
-
 pub fn ref_effects(step: &Step, target: &Target, trace: &Trace) -> Vec<RefEffect> {
     use RefEffect::{Commit, Delete, Merge, Rename, Set};
     let call = &step.call;
@@ -49,7 +47,7 @@ pub fn ref_effects(step: &Step, target: &Target, trace: &Trace) -> Vec<RefEffect
     let delete = |prefix| operands.iter().map(|word| Delete { prefix, word: word.clone() }).collect();
     let set = |prefix: &str, name: &Text| vec![Set { name: format!("{prefix}{name}"), to: or_head(operands.get(1)) }];
     match (call.subcommands().next().map_or("", |name| name), &operands[..]) {
-        ("branch" | "tag", _) if call.holds(LISTING) => Vec::new(),
+        ("branch" | "tag", _) if facts::has_option("leave-refs", call) => Vec::new(),
         ("branch", _) if call.holds("--delete|-D") => delete(BRANCHES),
         ("branch", [from @ .., to]) if call.holds("--move|-M|--copy|--force-copy") => {
             vec![Rename { from: from.first().cloned(), to: to.clone(), keeps_old: !call.holds("--move|-M") }]

@@ -1,6 +1,5 @@
 //! Roundabout ways of discarding edits: writing a committed version over a file, and applying a diff in reverse.
 
-use super::file_effects::or_everything;
 use super::pathspec::Pathspec;
 use super::piece::Spot;
 use super::scene::Scene;
@@ -29,7 +28,7 @@ pub fn discards_edits(scene: &Scene) -> Seen<Option<Loss>> {
         if words.revision.is_some_and(|revision| revision.text != "HEAD") {
             return Ok(None);
         }
-        or_everything(&words.paths, source, target)
+        Pathspec::or_everything(&words.paths, source, target)
     };
     let work = scene.work(&paths, Listing::Tracked)?;
     scene.loss_among(&work.at(&paths, &[Spot::Conflicted, Spot::Unstaged]), &work, &|_| true)

@@ -1,4 +1,4 @@
-//! `git stash drop` and `git stash clear`.
+//! Commands that drop stashes.
 
 use super::advice::short;
 use super::holding::commits;
@@ -15,10 +15,13 @@ pub fn drops_work(scene: &Scene) -> Seen<Option<Loss>> {
         return Ok(None);
     }
     let repository = scene.repository()?;
-    let depth = stash_depth(scene.call()).filter(|_| scene.call().matches("git stash drop"));
+    let depth = stash_depth(scene.call());
     let mut work = scene.work(&Pathspec::default(), Listing::Tracked)?;
     work.stashes_change = true;
-    let is_dropped = |piece: &&Piece| matches!(piece.shelf, Some(Shelf::Stash { depth: own, is_applied: false }) if depth.is_none_or(|depth| depth == own));
+    let is_dropped = |piece: &&Piece| match piece.shelf {
+        Some(Shelf::Stash { depth: own, is_applied }) => !is_applied && depth.is_none_or(|depth| depth == own),
+        _ => false,
+    };
     let (mut stashes, mut just_stashed) = (Vec::new(), Vec::new());
     for piece in work.pieces.iter().filter(is_dropped) {
         match &piece.content {

@@ -2,9 +2,10 @@
 
 use std::iter;
 
+use super::facts::is_among;
 use super::target::Target;
-use crate::programs::{Invocation, wildcard_matches};
-use crate::text::{Arg, fill_holes};
+use crate::programs::Invocation;
+use crate::text::Arg;
 use crate::trace::{Input, Step, Trace};
 use crate::world::{files, paths};
 
@@ -22,7 +23,7 @@ impl RevisionAndPaths {
             (_, None) => false,
             (Some(count), _) => count > 0,
             (None, Some(_)) if call.holds("--ours|--theirs") => false,
-            (None, Some(_)) if call.holds("-b|-B|--orphan|--detach|--track|--hard|--soft|--merge|--keep") => true,
+            (None, Some(_)) if is_among("revision-takers", call) => true,
             (None, Some(first)) => !is_path(first, step, target, trace),
         };
         Self { revision: starts_with_revision.then(|| paths.remove(0)), paths }
@@ -36,11 +37,9 @@ impl RevisionAndPaths {
 /// Git takes a word for a revision if it can. It is asked only when there is a file of that name too.
 fn is_path(word: &Arg, step: &Step, target: &Target, trace: &Trace) -> bool {
     if !word.is_known() {
-        let lists_files =
-            |step: &Step| step.call.matches("git diff|ls-files|status") || step.call.matches("find|ls|fd");
-        return pipeline(word, trace).any(lists_files) || word.starts_with("./");
+        return pipeline(word, trace).any(|step| is_among("file-listers", &step.call)) || word.starts_with("./");
     }
-    if word.contains(['*', '?', '[']) || word.starts_with(['.', '/']) || word.starts_with(':') {
+    if word.contains(['*', '?', '[']) || word.starts_with(['.', '/', ':']) {
         return true;
     }
     let Ok(repository) = &target.repository else {
@@ -64,79 +63,18 @@ pub fn feeder<'a>(step: &Step, trace: &'a Trace) -> Option<&'a Step> {
 }
 
 pub fn is_current_branch(word: &str, trace: &Trace) -> bool {
-    let printers = ["git branch --show-current", "git rev-parse --abbrev-ref HEAD", "git symbolic-ref HEAD"];
-    trace.producer(word).is_some_and(|step| printers.iter().any(|pattern| step.call.matches(pattern)))
+    trace.producer(word).is_some_and(|step| is_among("current-branch-printers", &step.call))
 }
 
-/// The branches or tags that a word may name. An unknown word may name any, unless its source narrows that down.
-#[derive(Default)]
-pub struct Names {
-    /// Wildcards, of which one must match.
-    patterns: Vec<String>,
-    with: Vec<String>,
-    without: Vec<String>,
-    /// They are listed as merged into this revision, so only a branch of that very name holds anything of its own.
-    merged_into: Option<String>,
-    /// Their branches on the remote have been deleted.
-    pub are_gone: bool,
-}
-
-impl Names {
-    pub fn of(word: &str, trace: &Trace) -> Self {
-        let mut names = Self { patterns: vec![fill_holes(word, |_| Some("*")).into_owned()], ..Self::default() };
-        let steps: Vec<_> = pipeline(word, trace).map(|step| &step.call).collect();
-        let Some(listing) = steps.last().filter(|call| call.matches("git branch|tag|for-each-ref")) else {
-            return names;
-        };
-        let merged_into = || listing.pick("$--merged|$1|HEAD")[0].to_string();
-        names.merged_into = listing.has("--merged").then(merged_into);
-        if listing.holds("--list !--remotes !--all !--contains !--no-merged !--merged") && listing.operands().len() > 0
-        {
-            names.patterns =
-                listing.operands().map(|pattern| fill_holes(pattern, |_| Some("*")).into_owned()).collect();
-        }
-        let prints_names_only = listing.holds("!--verbose !--remotes !--all !--format");
-        steps
-            .iter()
-            .filter(|call| call.matches("grep|egrep|rg"))
-            .for_each(|grep| names.narrow(grep, prints_names_only));
-        names
-    }
-
-    fn narrow(&mut self, grep: &Invocation, reads_names_only: bool) {
-        for pattern in grep.pick("$-e|$1") {
-            let is_in_name = |character: char| character.is_alphanumeric() || "-_/".contains(character);
-            let words: Vec<_> =
-                pattern.split(|character| !is_in_name(character)).filter(|word| !word.is_empty()).collect();
-            if grep.holds("-v|--invert-match") {
-                self.without.extend(words.into_iter().map(str::to_owned));
-            } else if words.contains(&"gone") && !pattern.contains('|') {
-                self.are_gone = true;
-            } else if reads_names_only && grep.switches.is_empty() && words == [pattern.trim_matches(['^', ' ', '$'])] {
-                self.with.push(words[0].to_owned());
-            }
-        }
-    }
-
-    pub fn admit_unmerged(&self, name: &str) -> bool {
-        self.merged_into.as_ref().is_none_or(|revision| revision == name) && self.admit(name)
-    }
-
-    pub fn are_all_merged(&self) -> bool {
-        self.merged_into.as_ref().is_some_and(|revision| revision == "HEAD" || !self.admit(revision))
-    }
-
-    pub fn admit(&self, name: &str) -> bool {
-        self.patterns.iter().any(|pattern| wildcard_matches(pattern, name, false))
-            && self.with.iter().all(|part| name.contains(part))
-            && !self.without.iter().any(|other| other == name)
-    }
-}
-
-/// The place in the stack that a `git stash` command names; `None` if it may be any.
+/// The place in the stack that a command names; `None` if it may be any, or is all of them.
 pub fn stash_depth(call: &Invocation) -> Option<usize> {
-    let Some(word) = call.operands().nth(usize::from(call.matches("git stash branch"))) else { return Some(0) };
-    word.parse().ok().or_else(|| depth_named(word))
+    let words = call.pick(if call.matches("git stash branch") { "$2" } else { "$@" });
+    match &words[..] {
+        [] if call.matches("git stash !clear") => Some(0),
+        // To other commands, a bare `stash` is the whole stack.
+        [word] if call.matches("git stash") || word.contains('@') => word.parse().ok().or_else(|| depth_named(word)),
+        _ => None,
+    }
 }
 
 /// The place in the stack of a revision such as `stash@{1}`.

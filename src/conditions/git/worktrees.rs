@@ -2,7 +2,6 @@
 
 use super::Look;
 use super::edits::loss_by_reset;
-use super::file_effects::or_everything;
 use super::pathspec::Pathspec;
 use super::piece::Spot;
 use super::ref_effects::HEAD;
@@ -53,7 +52,7 @@ fn files_lost(scene: &Scene, is_forced: bool) -> Seen<Option<Loss>> {
 
 pub fn resets_submodules(scene: &Scene) -> Seen<Option<Loss>> {
     let call = scene.call();
-    let paths = or_everything(&call.pick("$@"), scene.question.step, &scene.target);
+    let paths = Pathspec::or_everything(&call.pick("$@"), scene.question.step, &scene.target);
     if call.matches("git submodule deinit") {
         return in_submodules(scene, &paths, loss_by_removal);
     }

@@ -1,8 +1,8 @@
-//! What `rsync --delete` and `robocopy /MIR` remove: whatever the destination holds and the source does not.
+//! What `rsync --delete` and `robocopy /MIR` remove: whatever the destination holds and the source does not, bar exclusions.
 
 use super::expression::{Expression, Test};
 use super::{Listing, Selection, through_link};
-use crate::text::Arg;
+use crate::text::{Arg, fill_holes};
 use crate::trace::{Presence, Step};
 use crate::world::{paths, tree};
 
@@ -53,6 +53,20 @@ fn mirror<'a>(step: &'a Step, sources: &[&Arg], destination: Arg, spared: &[&str
     }
     kept.push(Expression::Select);
     Selection { step, roots: vec![destination], listing: Listing::new(1..=usize::MAX, Expression::Any(kept)) }
+}
+
+/// What the exclusions of a copy or an archive may name, at any depth.
+pub fn excluded(patterns: &[Arg]) -> Listing {
+    let anywhere = |pattern: &Arg| {
+        // 7-Zip writes `r!NAME`, and `@FILE` is a list that may hold any name.
+        let pattern = fill_holes(pattern.rsplit('!').next().unwrap_or_default(), |_| Some("*"));
+        exclusion(
+            if pattern.starts_with('@') { "*" } else { pattern.trim_start_matches("./").trim_start_matches('/') },
+            "",
+        )
+    };
+    let any = Expression::Any(patterns.iter().map(anywhere).collect());
+    Listing::new(0..=usize::MAX, Expression::All(vec![any, Expression::Select]))
 }
 
 fn exclusion(pattern: &str, root: &str) -> Expression {

@@ -10,6 +10,7 @@ use std::iter;
 use std::ops::RangeInclusive;
 
 use expression::{Expression, Test, Truth};
+pub use mirror::excluded;
 
 use super::names;
 use crate::conditions::general::with_upstream;

@@ -5,8 +5,8 @@ use std::time::SystemTime;
 use super::{Look, Lost, Survey, is_output, is_tool_folder};
 use crate::conditions::filesystem::names;
 use crate::conditions::filesystem::places::is_work_tree;
+use crate::world::files;
 use crate::world::tree::{self, Kind, Walk};
-use crate::world::{files, paths};
 
 /// How far down build output is searched for repositories. It can be huge, and people put them near its top.
 const OUTPUT_DEPTH: usize = 2;
@@ -82,10 +82,6 @@ impl Survey<'_> {
             let original = tree::child(other, file[root.len()..].trim_start_matches('/'));
             self.stays(&original) && read(&original).is_some_and(|text| Some(text) == read(file))
         })
-    }
-
-    fn stays(&self, path: &str) -> bool {
-        !self.doomed.iter().any(|doomed| paths::is_within(path, doomed))
     }
 
     fn conversation_start(&self) -> Option<SystemTime> {

@@ -11,9 +11,10 @@ use std::time::Instant;
 
 pub use loose::Standing;
 
+use super::backups::{self, Backup};
 use super::listing::Listing;
+use super::names;
 use super::places::{Places, is_work_tree};
-use super::{copies, names};
 use crate::conditions::Question;
 use crate::conditions::git::{self, Unsaved};
 use crate::trace::Presence;
@@ -48,7 +49,7 @@ pub struct Survey<'a> {
     /// A folder that holds all that will be asked about, so that one `git status` serves.
     scope: String,
     doomed: &'a [&'a str],
-    saved: OnceCell<Vec<String>>,
+    backups: OnceCell<Vec<Rc<[Backup]>>>,
     until: Instant,
     /// The only kinds of unsaved file that are taken, where git does the listing.
     taken: Option<Vec<Unsaved>>,
@@ -67,7 +68,7 @@ impl<'a> Survey<'a> {
             places: Places::of(question),
             scope: scope.unwrap_or("/").to_owned(),
             doomed,
-            saved: OnceCell::new(),
+            backups: OnceCell::new(),
             until: question.trace.context.probe_deadline(),
             taken: None,
             statuses: HashMap::new(),
@@ -175,7 +176,7 @@ impl<'a> Survey<'a> {
     fn repository(&mut self, root: &str) -> Look {
         let repository = self.repository_at(root)?;
         self.working_files(&repository, root)?;
-        self.history(root)
+        if self.is_safe(&tree::child(root, names::GIT)) { Ok(()) } else { self.history(root) }
     }
 
     fn history(&self, root: &str) -> Look {
@@ -202,13 +203,14 @@ impl<'a> Survey<'a> {
 
     /// Whether it is temporary, or an earlier step has taken it away or copied it.
     fn is_safe(&self, path: &str) -> bool {
+        let backups = || self.backups.get_or_init(|| backups::made(self.question)).iter().flat_map(|made| made.iter());
         self.places.is_temporary(path)
             || self.question.step.presence(path) == Presence::Absent
-            || self
-                .saved
-                .get_or_init(|| copies::saved(self.question, self.doomed))
-                .iter()
-                .any(|saved| paths::is_within(path, saved))
+            || backups().any(|backup| backup.holds(path) && self.stays(&backup.place))
+    }
+
+    fn stays(&self, path: &str) -> bool {
+        !self.doomed.iter().any(|doomed| paths::is_within(path, doomed))
     }
 
     fn check_time(&self) -> Look {
@@ -217,11 +219,14 @@ impl<'a> Survey<'a> {
 }
 
 fn is_tool_folder(folder: &str) -> bool {
-    names::ends_in("tool-folders", folder)
-        || tree::is_tagged_cache(folder)
-        || names::list("tool-markers").any(|marker| tree::exists(&tree::child(folder, marker)))
+    names::ends_in("tool-folders", folder) || tree::is_tagged_cache(folder) || has_marker("tool-markers", folder)
 }
 
 fn is_output(folder: &str, is_ignored: bool) -> bool {
-    names::ends_in("output-folders", folder) || is_ignored && names::ends_in("ignored-folders", folder)
+    names::ends_in("output-folders", folder)
+        || names::ends_in("doubtful-folders", folder) && (is_ignored || has_marker("output-markers", folder))
+}
+
+fn has_marker(list: &str, folder: &str) -> bool {
+    names::list(list).any(|marker| tree::exists(&tree::child(folder, marker)))
 }

@@ -2,9 +2,10 @@
 
 use super::Refs;
 use crate::conditions::git::holding::Holding;
+use crate::conditions::git::listed::Names;
 use crate::conditions::git::push::tracking_ref;
 use crate::conditions::git::ref_effects::HEAD;
-use crate::conditions::git::words::{Names, depth_named, is_current_branch};
+use crate::conditions::git::words::{depth_named, is_current_branch};
 use crate::text::is_known;
 use crate::world::git::{BRANCHES, Config, REMOTES, Seen};
 

@@ -1,0 +1,109 @@
+//! The copies and archives that a step makes, and whether they outlast the command.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::time::Instant;
+
+use super::copies::{self, NEAR};
+use super::targets::{self, Target, picked};
+use super::{listing, names};
+use crate::conditions::Question;
+use crate::text::Arg;
+use crate::trace::{Step, StepId, Trace};
+use crate::world::tree::{self, Kind, Walk};
+use crate::world::{files, paths};
+
+/// One file or folder that is copied, moved or archived.
+pub struct Backup {
+    pub source: String,
+    /// Whether the source is on this machine.
+    pub is_visible: bool,
+    /// Where the copy lies.
+    pub place: String,
+    /// What lies in the source and is not copied.
+    pub left_out: Vec<String>,
+}
+
+#[derive(Default)]
+struct Known(RefCell<HashMap<StepId, Rc<[Backup]>>>);
+
+impl Backup {
+    /// Whether it holds all that lies at a path on this machine.
+    pub fn holds(&self, path: &str) -> bool {
+        let overlaps = |other: &String| paths::is_within(path, other) || paths::is_within(other, path);
+        self.is_visible && paths::is_within(path, &self.source) && !self.left_out.iter().any(overlaps)
+    }
+}
+
+/// Those that have certainly been made when the step runs.
+pub fn made(question: &Question) -> Vec<Rc<[Backup]>> {
+    let succeeded = question.trace.succeeded_before(question.step).take(NEAR);
+    succeeded.map(|step| of(question, step)).filter(|backups| !backups.is_empty()).collect()
+}
+
+/// Those that a step makes, and that no later one throws away unused.
+pub fn of(question: &Question, step: &Step) -> Rc<[Backup]> {
+    let known = question.memory.of::<Known>();
+    Rc::clone(known.0.borrow_mut().entry(step.id).or_insert_with(|| find(question, step).into()))
+}
+
+fn find(question: &Question, step: &Step) -> Vec<Backup> {
+    let (sources, mut destinations) = copied_words(question.trace, step);
+    let destination = destinations.pop().filter(|_| !sources.is_empty() && !step.call.is_inert());
+    // A device keeps nothing.
+    let Some(destination) = destination.map(|word| step.path(&word)).filter(|it| tree::parent(it) != Some("/dev"))
+    else {
+        return Vec::new();
+    };
+    let is_folder = files::on_disk(&destination).is_some_and(|path| path.is_dir());
+    let (real, sequel) = (tree::real(&destination), copies::Sequel::of(question.trace, step, &destination));
+    let backup = |Target { path: source, is_visible, .. }| {
+        let name = paths::file_name(&source);
+        let left_out =
+            left_out(question, step, &source).filter(|_| !sequel.wastes(&tree::child(&destination, name)))?;
+        let place = if is_folder { tree::child(&real, name) } else { real.clone() };
+        Some(Backup { source, is_visible, place, left_out })
+    };
+    targets::trees(question, step, &sources).into_iter().filter(Target::is_certain_tree).filter_map(backup).collect()
+}
+
+/// What a step copies, moves or archives, and where to.
+fn copied_words(trace: &Trace, step: &Step) -> (Vec<Arg>, Vec<Arg>) {
+    if names::is_command("archivers", &step.call) {
+        let is_archive = |word: &Arg| names::is_listed("archives", word);
+        let (archives, mut sources): (_, Vec<_>) =
+            step.call.pick("$@ $-f $-Path $-DestinationPath").into_iter().partition(is_archive);
+        if let Some(folder) = step.call.value("--directory") {
+            sources = sources.iter().map(|source| paths::resolve(&step.path(folder), source).into()).collect();
+        }
+        return (sources, archives);
+    }
+    match step.writer.map(|id| &trace.steps[id]) {
+        Some(writer) if writer.call.program == "cat" => (writer.call.pick("$@"), step.call.pick("$1")),
+        _ => (picked(step, |entry| &entry.copies), picked(step, |entry| &entry.writes)),
+    }
+}
+
+/// The paths that the step's exclusions name; `None` if it cannot be told what the copy holds.
+fn left_out(question: &Question, step: &Step, source: &str) -> Option<Vec<String>> {
+    if names::is_command("partial-copiers", &step.call) && !matches!(tree::kind(source), Ok(Some(Kind::File))) {
+        return None;
+    }
+    let patterns: Vec<Arg> = names::list("left-out").flat_map(|template| step.call.pick(template)).collect();
+    if patterns.is_empty() {
+        return Some(Vec::new());
+    }
+    let (excluded, until) = (listing::excluded(&patterns), question.trace.context.probe_deadline());
+    let (mut walk, mut found) = (Walk::new(source, usize::MAX), Vec::new());
+    while let Some(entry) = walk.next() {
+        let entry = entry.ok().filter(|_| Instant::now() < until)?;
+        let is_idle = entry.kind == Kind::Folder && names::ends_in("tool-folders", &entry.path);
+        let is_excluded = !is_idle && excluded.choose(&entry, source, source).may_take;
+        if entry.kind == Kind::Folder && (is_idle || is_excluded || entry.path.contains("/.git/")) {
+            walk.skip_folder();
+        }
+        found.extend(is_excluded.then_some(entry.path));
+    }
+    Some(found)
+}

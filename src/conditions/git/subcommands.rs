@@ -1,0 +1,120 @@
+//! What a git command does to the working files, the index and the stash.
+
+use super::facts::is_among;
+use super::file_effects::{FileEffect, IGNORE_FILE, Part};
+use super::pathspec::Pathspec;
+use super::target::Target;
+use super::words::{RevisionAndPaths, depth_named, stash_depth};
+use crate::programs::Invocation;
+use crate::text::Arg;
+use crate::trace::{Step, Trace};
+use crate::world::git::Listing;
+use crate::world::paths;
+
+pub struct GitStep<'a> {
+    pub step: &'a Step,
+    pub target: &'a Target,
+    pub trace: &'a Trace,
+}
+
+impl GitStep<'_> {
+    /// In the order in which they happen.
+    pub fn effects(&self) -> Vec<FileEffect> {
+        use FileEffect::{Apply, Commit, Overwrite, Stage, Unignore, Unstage, Untrack};
+        let call = &self.step.call;
+        let is = |list| is_among(list, call);
+        if is("choosers") {
+            return Vec::new();
+        }
+        let committed = || if call.has("--include") { Pathspec::everything() } else { self.named() };
+        let names_ignore_file = || call.operands().any(|word| paths::file_name(word) == IGNORE_FILE);
+        let by_status = call.holds("--quiet|--exit-code");
+        let effects = [
+            (is("overwriters") || is("stashers")).then_some(Overwrite),
+            (call.matches("git rm|mv !--cached") && names_ignore_file()).then_some(Unignore),
+            is("stagers").then(|| Stage(self.named(), self.listing())),
+            is("unstagers").then(|| Unstage(self.paths(&self.unstaged()))),
+            is("untrackers").then(|| Untrack(self.named())),
+            is("committers").then(|| Commit(committed(), self.step.id)),
+            is("stashers").then(|| self.stash()),
+            is("stash-appliers").then(|| Apply(stash_depth(call))),
+            dropped(call),
+            is("ref-setters").then(|| self.kept_by_ref()).flatten(),
+            self.shown().map(|(paths, part)| FileEffect::Check { paths, part, by_status }),
+        ];
+        effects.into_iter().flatten().collect()
+    }
+
+    /// The uncommitted changes that a diff shows.
+    pub fn compared(&self) -> Option<(Pathspec, Part)> {
+        let call = &self.step.call;
+        let RevisionAndPaths { revision, paths } = RevisionAndPaths::of(self.step, self.target, self.trace);
+        let has_two_commits = call.operands_before_dashes().is_some_and(|count| count > 1);
+        let part = match revision {
+            _ if call.holds("--cached|--staged") => Part::Staged,
+            Some(revision) if revision.contains("..") || has_two_commits => return None,
+            Some(_) => Part::UpTo(Listing::Tracked),
+            None => Part::Unstaged,
+        };
+        Some((self.paths(&paths), part))
+    }
+
+    /// The uncommitted work that the command reports.
+    fn shown(&self) -> Option<(Pathspec, Part)> {
+        let call = &self.step.call;
+        if call.matches("git status") {
+            Some((self.named(), Part::UpTo(self.listing())))
+        } else if is_among("untracked-listers", call) {
+            Some((self.paths(&call.pick("$@|.")), Part::Untracked))
+        } else {
+            (is_among("differs", call) && !call.has("--diff-filter")).then(|| self.compared())?
+        }
+    }
+
+    fn stash(&self) -> FileEffect {
+        let call = &self.step.call;
+        // The operands of `save` are its message.
+        let paths = if call.matches("git stash save") { Pathspec::everything() } else { self.named() };
+        let part = if call.has("--staged") { Part::Staged } else { Part::UpTo(self.listing()) };
+        FileEffect::Stash { paths, part, stays: call.has("--keep-index") }
+    }
+
+    /// A ref is set to a stash, or to what `git stash create` prints.
+    fn kept_by_ref(&self) -> Option<FileEffect> {
+        let mut operands = self.step.call.operands();
+        let is_snapshot = |word: &Arg| self.trace.producer(word).is_some_and(|it| it.call.matches("git stash create"));
+        if operands.clone().any(is_snapshot) {
+            return Some(FileEffect::Copy {
+                paths: Pathspec::everything(),
+                part: Part::UpTo(Listing::Tracked),
+                to: None,
+            });
+        }
+        depth_named(operands.nth(1)?).map(FileEffect::KeepStash)
+    }
+
+    fn unstaged(&self) -> Vec<Arg> {
+        if self.step.call.matches("git reset") {
+            RevisionAndPaths::of(self.step, self.target, self.trace).paths
+        } else {
+            self.step.call.pick("$@")
+        }
+    }
+
+    fn named(&self) -> Pathspec {
+        self.paths(&self.step.call.pick("$@"))
+    }
+
+    fn paths(&self, words: &[Arg]) -> Pathspec {
+        Pathspec::or_everything(words, self.step, self.target)
+    }
+
+    fn listing(&self) -> Listing {
+        let lists = [("take-ignored", Listing::Ignored), ("take-untracked", Listing::Untracked)];
+        lists.into_iter().find(|(list, _)| is_among(list, &self.step.call)).map_or(Listing::Tracked, |found| found.1)
+    }
+}
+
+pub fn dropped(call: &Invocation) -> Option<FileEffect> {
+    is_among("stash-droppers", call).then(|| FileEffect::Drop(stash_depth(call)))
+}
