@@ -87,11 +87,13 @@ impl Scene<'_> {
             if facts::list("during-rebase").any(|state| repository.has_state(state)) {
                 return Ok(None);
             }
+            let checked_out = repository.last_checkout()?;
             // A trial merge or pick can be made again.
-            if repository.resolve(HEAD)?.as_ref() == Some(tip) && !repository.has_committed_since_checkout()? {
+            let is_present = checked_out.is_some() && repository.resolve(HEAD)?.as_ref() == Some(tip);
+            if is_present && repository.last_checkout_or_commit()? == checked_out {
                 return Ok(None);
             }
-            keepers.extend(repository.last_checkout()?);
+            keepers.extend(checked_out);
         } else if name.starts_with(BRANCHES) {
             keepers.extend(repository.last_fetched_request(name)?);
         }

@@ -37,11 +37,13 @@ pub enum RefEffect {
     Merge(Text),
     /// It takes in a copy of one commit.
     Pick(Text),
+    /// The commits of a revision, or else of every branch, are written to files.
+    Export(Option<Text>),
     Push(Request),
 }
 
 pub fn ref_effects(step: &Step, target: &Target, trace: &Trace) -> Vec<RefEffect> {
-    use RefEffect::{Commit, Delete, Merge, Rename, Set};
+    use RefEffect::{Commit, Delete, Export, Merge, Rename, Set};
     let call = &step.call;
     let operands: Vec<Text> = call.operands().map(|word| word.text.clone()).collect();
     let delete = |prefix| operands.iter().map(|word| Delete { prefix, word: word.clone() }).collect();
@@ -71,8 +73,12 @@ pub fn ref_effects(step: &Step, target: &Target, trace: &Trace) -> Vec<RefEffect
         }
         ("rebase", [_, branch]) => vec![RefEffect::Switch(branch.clone())],
         ("cherry-pick", picks) => picks.iter().map(picked).collect(),
-        ("bundle", [action, file, revisions @ ..]) if action == "create" => {
-            revisions.iter().map(|to| Set { name: format!("{file}:{to}"), to: to.clone() }).collect()
+        ("bundle", [action, ..]) if action == "create" && call.holds("--all|--branches") => vec![Export(None)],
+        ("bundle", [action, _, ranges @ ..]) if action == "create" => {
+            ranges.iter().map(|range| Export(Some(tip_of(range).unwrap_or_else(|| range.clone())))).collect()
+        }
+        ("format-patch", [range]) if !has_count(call) && !call.has("--stdout") => {
+            vec![Export(Some(or_head(tip_of(range).as_ref())))]
         }
         ("pull", [remote, branch]) if remote == "." => vec![Merge(branch.clone())],
         ("pull", [remote, branch]) => vec![Merge(format!("{remote}/{branch}").into())],
@@ -96,7 +102,17 @@ fn switch(call: &Invocation, revision: Option<&Text>) -> Vec<RefEffect> {
 }
 
 fn picked(word: &Text) -> RefEffect {
-    word.split_once("..").map_or_else(|| RefEffect::Pick(word.clone()), |(_, tip)| RefEffect::Merge(tip.into()))
+    tip_of(word).map_or_else(|| RefEffect::Pick(word.clone()), RefEffect::Merge)
+}
+
+/// Where a range such as `main..topic` ends.
+fn tip_of(range: &str) -> Option<Text> {
+    range.split_once("..").map(|(_, tip)| if tip.is_empty() { HEAD } else { tip }.into())
+}
+
+/// `-3` takes only so many commits.
+fn has_count(call: &Invocation) -> bool {
+    ('0'..='9').any(|digit| call.has(&format!("-{digit}")))
 }
 
 fn or_head(revision: Option<&Text>) -> Text {

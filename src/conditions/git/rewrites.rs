@@ -1,4 +1,4 @@
-//! Roundabout ways of discarding edits: writing a committed version over a file, and applying a diff in reverse.
+//! Roundabout ways of discarding edits: writing or unpacking a committed version, and applying a diff in reverse.
 
 use super::pathspec::Pathspec;
 use super::piece::Spot;
@@ -8,11 +8,12 @@ use crate::conditions::{Loss, Question};
 use crate::trace::Step;
 use crate::world::git::{Listing, Seen};
 
-/// The git command whose output the step writes over a file or applies in reverse.
+/// The git command whose output the step writes over a file, unpacks or applies in reverse.
 pub fn source<'a>(question: &Question<'a>) -> Option<&'a Step> {
     let (step, trace) = (question.step, question.trace);
     match step.writer {
         Some(id) => Some(&trace.steps[id]).filter(|writer| writer.call.matches("git show|cat-file ... *:*")),
+        None if step.call.program == "tar" => feeder(step, trace).filter(|it| it.call.matches("git archive !--prefix")),
         None => feeder(step, trace).filter(|feeder| feeder.call.matches("git diff !--cached|--staged")),
     }
 }
@@ -22,6 +23,11 @@ pub fn discards_edits(scene: &Scene) -> Seen<Option<Loss>> {
     let Some(source) = source(scene.question).filter(|_| scene.files_matter()) else { return Ok(None) };
     let paths = if step.writer.is_some() {
         Pathspec::literal(target.relative(&step.path(&step.call.words[1])))
+    } else if step.call.program == "tar" {
+        if step.path(&step.call.pick("$-C|.")[0]) != target.address.folder {
+            return Ok(None);
+        }
+        Pathspec::of(&source.call.pick("$2..|."), source, target)
     } else {
         let words = RevisionAndPaths::of(source, target, scene.question.trace);
         // A diff between two commits holds none of the edits, which stay.

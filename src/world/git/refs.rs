@@ -54,17 +54,12 @@ impl Repository {
 
     /// The commit that was last checked out by name, before any was made on top of it.
     pub fn last_checkout(&self) -> Seen<Option<String>> {
-        let (checkout, clone) = ("--grep-reflog=^checkout: ", "--grep-reflog=^clone: ");
-        self.first_line(&["rev-list", "--walk-reflogs", "--max-count=1", checkout, clone, "HEAD", "--"])
+        self.last_logged("HEAD", "^(checkout|clone): ")
     }
 
-    /// Whether a commit has been written since that checkout, as opposed to fetched, merged or picked.
-    pub fn has_committed_since_checkout(&self) -> Seen<bool> {
-        let entries = "--grep-reflog=^(checkout|clone|commit|am|rebase|revert)";
-        let words =
-            ["rev-list", "--walk-reflogs", "--max-count=1", "--no-commit-header", "--format=%gs", "-E", entries];
-        let latest = self.first_line(&[&words[..], &["HEAD", "--"]].concat())?;
-        Ok(!latest.is_some_and(|entry| entry.starts_with("checkout") || entry.starts_with("clone")))
+    /// The same, unless a commit has been written since, as opposed to fetched, merged or picked.
+    pub fn last_checkout_or_commit(&self) -> Seen<Option<String>> {
+        self.last_logged("HEAD", "^(checkout|clone|commit|am|rebase|revert)")
     }
 
     /// The commit that was last fetched into a branch from a pull or merge request, which the forge keeps.
@@ -72,8 +67,13 @@ impl Repository {
         if self.find_ref(branch)?.is_none() {
             return Ok(None);
         }
-        let fetch = "--grep-reflog=^fetch .*(pull|merge-requests)/[0-9]+/";
-        self.first_line(&["rev-list", "--walk-reflogs", "--max-count=1", "--extended-regexp", fetch, branch, "--"])
+        self.last_logged(branch, "^fetch .*(pull|merge-requests)/[0-9]+/")
+    }
+
+    /// The commit of the latest entry in a reflog whose message matches.
+    fn last_logged(&self, name: &str, message: &str) -> Seen<Option<String>> {
+        let grep = format!("--grep-reflog={message}");
+        self.first_line(&["rev-list", "--walk-reflogs", "--max-count=1", "--extended-regexp", &grep, name, "--"])
     }
 
     /// Whether git records where a branch was when it moves.

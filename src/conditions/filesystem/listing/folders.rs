@@ -1,4 +1,4 @@
-//! What `ls`, `git ls-files`, `Get-ChildItem`, a filtered `Remove-Item` and `del /s` select.
+//! What `ls`, `git ls-files`, `git status`, `Get-ChildItem`, a filtered `Remove-Item` and `del /s` select.
 
 use super::expression::{Expression, Test};
 use super::{Listing, Selection, through_link};
@@ -30,9 +30,10 @@ pub fn ls(step: &Step) -> Option<Selection<'_>> {
     Some(Selection { step, roots: vec![".".into()], listing })
 }
 
-pub fn git_ls_files(step: &Step) -> Selection<'_> {
+pub fn git(step: &Step) -> Selection<'_> {
     let call = &step.call;
     let unsaved = match (call.has("--others"), call.has("--exclude-standard"), call.has("--ignored")) {
+        _ if call.matches("git status") => vec![Unsaved::Edited, Unsaved::Untracked],
         (false, ..) => vec![Unsaved::Edited],
         (true, _, true) => vec![Unsaved::Ignored],
         (true, true, _) => vec![Unsaved::Untracked],

@@ -15,6 +15,7 @@ pub use mirror::excluded;
 use super::names;
 use crate::conditions::general::with_upstream;
 use crate::conditions::git::Unsaved;
+use crate::programs::Invocation;
 use crate::text::{Arg, Text};
 use crate::trace::{Step, Trace};
 use crate::world::tree::{self, Entry, Kind};
@@ -131,15 +132,22 @@ pub fn of_deleter(step: &Step) -> Option<Selection<'_>> {
 
 /// The listing whose output is this word of the deleter's. `None` if a filter on the way cannot be worked out.
 pub fn behind<'a>(trace: &'a Trace, deleter: &Step, word: &str) -> Option<Selection<'a>> {
-    let mut filters = Vec::new();
-    for step in with_upstream(trace, trace.producer(word)?) {
-        if let Some(mut selection) = of_lister(step, deleter) {
-            selection.listing.filters = filters;
-            return Some(selection);
+    let mut between = Vec::new();
+    let mut selection = with_upstream(trace, trace.producer(word)?).find_map(|step| {
+        let selection = of_lister(step, deleter);
+        between.extend(selection.is_none().then_some(&*step.call));
+        selection
+    })?;
+    if selection.step.call.matches("git status") {
+        let picks_untracked = |call: &&Invocation| call.words.iter().any(|word| word.replace('\\', "").contains("??"));
+        if between.iter().any(picks_untracked) {
+            selection.listing.unsaved = Some(vec![Unsaved::Untracked]);
         }
-        filters.push(Expression::All(vec![filters::of(&step.call)?, Expression::Select]));
+        between.retain(|call| !picks_untracked(call) && !names::is_command("column-cutters", call));
     }
-    None
+    let filter = |call| Some(Expression::All(vec![filters::of(call)?, Expression::Select]));
+    selection.listing.filters = between.into_iter().map(filter).collect::<Option<_>>()?;
+    Some(selection)
 }
 
 fn of_lister<'a>(step: &'a Step, deleter: &Step) -> Option<Selection<'a>> {
@@ -153,7 +161,7 @@ fn of_lister<'a>(step: &'a Step, deleter: &Step) -> Option<Selection<'a>> {
             ))
         }
         "ls" => folders::ls(step),
-        "git" if step.call.matches("git ls-files !-C !-d") => Some(folders::git_ls_files(step)),
+        "git" if step.call.matches("git ls-files|status !-C !-d") => Some(folders::git(step)),
         "get-childitem" => Some(folders::get_child_item(step)),
         "get-item" => Some(folders::themselves(step, step.call.pick("$-Path $-LiteralPath $@"))),
         _ => None,

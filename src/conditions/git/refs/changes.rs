@@ -10,6 +10,9 @@ use crate::conditions::git::ref_effects::{HEAD, RefEffect};
 use crate::trace::Step;
 use crate::world::git::{BRANCHES, REMOTES, Seen};
 
+/// What bundles and patches hold is kept under a name that no ref can have.
+const EXPORTED: &str = ":/exported";
+
 impl Refs<'_> {
     pub fn apply(&mut self, effect: &RefEffect, step: &Step, is_certain: bool) -> Seen<()> {
         match effect {
@@ -34,6 +37,12 @@ impl Refs<'_> {
             RefEffect::Commit => self.add(HEAD, vec![Holding::present(Held::CommitOf(step.id))], is_certain),
             RefEffect::Merge(revision) => self.add(HEAD, self.resolve(revision)?, is_certain),
             RefEffect::Pick(revision) => self.pick(revision, is_certain)?,
+            RefEffect::Export(Some(revision)) => self.add(EXPORTED, self.resolve(revision)?, is_certain),
+            RefEffect::Export(None) => {
+                let branches = self.holdings.iter().filter(|(name, _)| name.starts_with(BRANCHES));
+                let tips = branches.flat_map(|(_, holdings)| holdings).filter(|it| !it.is_past).cloned().collect();
+                self.add(EXPORTED, tips, is_certain);
+            }
             RefEffect::Push(request) => self.push(request, is_certain)?,
         }
         Ok(())
