@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::schema::{Guard, Lines, ProgramFile, Rule, split_programs};
+use crate::schema::{Guard, Library, Lines, ProgramFile, Rule, split_programs};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -41,6 +41,10 @@ pub fn write(out: &Path) -> Result<()> {
     });
     write_table(out, "words", words)?;
 
+    let library = |path: &PathBuf| Ok((Lines(vec![stem(path)]), read::<Library>(path)?));
+    let libraries = toml_files("guards/libraries")?.iter().map(library).collect::<Result<Vec<_>>>()?;
+    write_table(out, "libraries", libraries.into_iter())?;
+
     let files = toml_files("guards/programs")?.iter().map(|path| read(path)).collect::<Result<Vec<ProgramFile>>>()?;
     let programs = files.into_iter().flat_map(|file| file.programs);
     write_table(out, "programs", programs.map(|mut entry| (std::mem::take(&mut entry.name), entry)))
@@ -53,7 +57,7 @@ fn choices(line: &str) -> impl Iterator<Item = &str> {
 
 fn read_guard(path: &Path) -> Result<Guard> {
     let mut guard: Guard = read(path)?;
-    guard.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    guard.name = stem(path);
     let mut ids = BTreeSet::new();
     for rule in &mut guard.rules {
         let fault = |what: &str| format!("{}: rule `{}` {what}", path.display(), rule.id);
@@ -111,6 +115,10 @@ fn write_table<T: Serialize>(out: &Path, name: &str, table: impl Iterator<Item =
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     toml::from_str(&fs::read_to_string(path)?).map_err(|error| format!("{}: {error}", path.display()).into())
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn toml_files(folder: &str) -> Result<Vec<PathBuf>> {

@@ -27,6 +27,9 @@ impl Invocation {
             "last" => operands.rev().take(1).collect(),
             "init" => operands.take(self.operands().len().saturating_sub(1)).collect(),
             "--" => operands.skip(self.operands_before_dashes().unwrap_or(usize::MAX)).collect(),
+            setting if let Some((option, key)) = setting.split_once(':') => {
+                self.values(option).filter_map(|setting| value_of(key, setting)).map(Arg::from).collect()
+            }
             option if option.starts_with(['-', '/']) => self.values(option).cloned().collect(),
             key if key.ends_with('=') => {
                 self.operands().filter_map(|word| word.strip_prefix(key)).map(Arg::from).collect()
@@ -38,4 +41,10 @@ impl Invocation {
             }
         }
     }
+}
+
+/// The value in `key=value` or `key value`, with the key in any letter case.
+fn value_of<'a>(key: &str, setting: &'a str) -> Option<&'a str> {
+    let (written, value) = setting.split_once(['=', ' '])?;
+    written.eq_ignore_ascii_case(key).then_some(value)
 }

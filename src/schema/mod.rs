@@ -1,9 +1,11 @@
 //! The form of the files under `guards/`, which users' policies share. The build script reads them with it too.
 
 mod guard;
+mod library;
 mod program;
 
 pub use guard::{Guard, Rule};
+pub use library::{Arguments, Call, Library, Pure};
 pub use program::{Language, Launcher, Place, Prints, Program, ProgramFile, Runs, Style};
 
 use serde::{Deserialize, Deserializer, Serialize};

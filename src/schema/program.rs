@@ -91,6 +91,8 @@ pub struct Runs {
     pub pattern: String,
     /// A template that must yield something.
     pub needs: String,
+    /// Whether it runs besides what the next entry that fits says.
+    pub besides: bool,
     /// Template: a program and its arguments.
     pub command: String,
     /// Template: words that are joined with spaces and read as a script; `$stdin` is the input.
@@ -135,6 +137,9 @@ pub enum Language {
     Python,
     Node,
     Perl,
+    Ruby,
+    Php,
+    Awk,
     Applescript,
 }
 
@@ -173,7 +178,8 @@ pub enum Launcher {
     Find,
     /// Runs the lines that the keys in `script` type and enter.
     Keys,
-    /// Runs the `package.json` script that `command` names, with its pre and post steps.
+    /// Runs the `package.json` script that `command` names, with its pre and post steps. `--workspace` and
+    /// `--workspaces` choose the packages of a workspace.
     PackageScript,
     /// Runs the recipes of the goals in `command`.
     Make,
@@ -215,4 +221,6 @@ pub enum Prints {
     Sequence,
     Head,
     Tail,
+    /// The commands that the awk program in its first operand puts together.
+    AwkCommands,
 }

@@ -28,7 +28,9 @@ pub fn parse(text: &str, language: Language, context: &Context) -> Result<Script
         Language::Bash => bash::parse(text, context),
         Language::Powershell => powershell::parse(text).map(|reading| reading.script),
         Language::Cmd => cmd::parse(text),
-        Language::Python | Language::Node | Language::Perl => inline::parse(text, language),
+        Language::Python | Language::Node | Language::Perl | Language::Ruby | Language::Php | Language::Awk => {
+            inline::parse(text, language)
+        }
         Language::Applescript => Ok(applescript::parse(text)),
     }
 }

@@ -93,12 +93,19 @@ impl Walker<'_> {
         let exports = (program.text == "export" && !has('n')) || has('x');
         let is_local = matches!(&*program.text, "local" | "declare" | "typeset") && !has('g');
         for (name, mut values) in declared.into_iter().filter(|(name, _)| is_name(name)) {
-            if is_local && self.hide(name, &state) {
+            let is_new_local = is_local && self.hide(name, &state);
+            let is_reference = has('n') && program.text != "export";
+            if is_reference || is_new_local && state.variables.get(name).is_some_and(|old| old.referent().is_some()) {
+                state.variables.put(name.into(), None);
+            }
+            if is_new_local {
                 values.get_or_insert_with(|| Choices::one(Value::Unset));
             }
             if has('A') && values.as_ref().is_none_or(|values| !matches!(values[0], Value::Table(_))) {
                 values = Some(Choices::one(Value::Table([].into())));
-            } else if program.text != "export" && ['i', 'n', 'l', 'u'].into_iter().any(has) {
+            } else if is_reference {
+                values = Some(Choices::one(reference(name, values.as_ref(), &state).unwrap_or_else(Value::unknown)));
+            } else if program.text != "export" && ['i', 'l', 'u'].into_iter().any(has) {
                 let number = |value: &Value| value.map(|text| self.number_text(text, &mut state.clone()));
                 values =
                     values.filter(|_| has('i')).map(|values| values.map(number)).or_else(|| Some(Choices::unknown()));
@@ -124,6 +131,13 @@ impl Walker<'_> {
         }
         is_new
     }
+}
+
+/// The value of `declare -n name=target`. It leads straight to the variable, so that no chain or cycle forms.
+fn reference(name: &str, target: Option<&Choices<Value>>, state: &State) -> Option<Value> {
+    let target = target?.only()?.scalar().filter(|target| is_name(target))?;
+    let target = state.variables.get(target).and_then(Variable::referent).unwrap_or(target);
+    (*target != name).then(|| Value::Reference(target.clone()))
 }
 
 fn appended(old: &Value, new: &Value) -> Value {

@@ -9,10 +9,13 @@ use crate::text::Text;
 
 impl Walker<'_> {
     pub(super) fn sequence(&mut self, scripts: &[Script], frame: &Frame, state: State) -> Walk {
-        let mut outcome = Outcome::ok(state);
+        let (mut outcome, mut reopened) = (Outcome::ok(state), None);
         for script in scripts {
             let Some(state) = outcome.merged(&self.trace.steps) else { return Ok(Outcome::default()) };
-            outcome = self.walk(script, frame, state)?;
+            outcome = self.walk(script, reopened.as_ref().unwrap_or(frame), state)?;
+            if let Some(input) = self.shell.new_input.take() {
+                reopened = Some(Frame { input, ..frame.clone() });
+            }
         }
         Ok(outcome)
     }

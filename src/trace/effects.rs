@@ -57,6 +57,7 @@ impl Walker<'_> {
         before: &State,
         outcome: &mut Outcome,
     ) -> Walk<()> {
+        self.fill_sinks(targets, &frame.input.input, outcome);
         let mut before = before.clone();
         for (index, folder) in before.folders.clone().iter().enumerate() {
             before.folders = Choices::one(folder.clone());

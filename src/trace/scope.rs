@@ -38,7 +38,10 @@ const SHELL_OWN: &[&str] = &[
 impl Walker<'_> {
     /// Each value that a variable may have. None is [`Value::Inherited`].
     pub(super) fn values(&mut self, name: &str, state: &State) -> Choices<Value> {
-        let variable = self.read_variable(name, state);
+        let (mut name, mut variable) = (name, self.read_variable(name, state));
+        if let Some(referent) = variable.and_then(Variable::referent) {
+            (name, variable) = (referent, self.read_variable(referent, state));
+        }
         match variable {
             None if name == "PWD" => state.folders.map(|folder| Value::Text(folder.clone())),
             None => Choices::one(self.inherited(name, state)),
@@ -81,7 +84,10 @@ impl Walker<'_> {
     }
 
     pub(super) fn assign(&mut self, name: &str, values: Choices<Value>, state: &mut State) {
-        let exported = match state.variables.get(name) {
+        let old = state.variables.get(name);
+        let referent = old.and_then(Variable::referent).cloned();
+        let (name, old) = referent.as_ref().map_or((name, old), |name| (name, state.variables.get(name)));
+        let exported = match old {
             Some(old) => old.exported,
             None => is_name(name) && state.variables.inherited(name, &self.trace.context).is_some(),
         };

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 use std::mem;
+use std::rc::Rc;
 
 use super::choices::Choices;
 use super::cmd::Jump;
 use super::state::{Outcome, Outcomes, State};
+use super::streams::Sink;
 use super::variables::{Value, Variable, Variables};
-use super::walker::{Frame, Walk, Walker};
+use super::walker::{Frame, Source, Walk, Walker};
 use crate::limits::SHELL_DEPTH;
 use crate::text::Text;
 
@@ -24,6 +26,10 @@ pub struct Shell {
     pub loops: Vec<Jumps>,
     /// It is a subshell in a function, which `return` ends.
     pub return_exits: bool,
+    /// The input that `exec` has just opened for the commands after it.
+    pub new_input: Option<Rc<Source>>,
+    /// Each `>(...)` that waits for its command to end.
+    pub sinks: Vec<Sink>,
     /// For each PowerShell `try` that it is in, the states in which something is thrown.
     pub thrown: Vec<Vec<State>>,
     /// cmd's jumps to labels, and its variables as they were when the current line began.

@@ -2,16 +2,24 @@
 
 use super::choices::Choices;
 use super::overlay::Content;
-use super::state::State;
+use super::state::{Outcome, State};
 use super::step::{EDIT, Input, OVERWRITE};
 use super::walker::{Frame, Walk, Walker};
-use crate::syntax::{Redirect, RedirectKind};
+use crate::syntax::{Redirect, RedirectKind, Script};
 use crate::text::{Arg, Text};
 use crate::world::paths;
 
 const STDIN: u32 = 0;
 const STDOUT: u32 = 1;
 const STDERR: u32 = 2;
+const SINK: &str = "/dev/fd/sink-";
+
+/// `>(body)`, which is walked once it is known what its command writes to it.
+pub struct Sink {
+    path: Text,
+    body: Script,
+    state: State,
+}
 
 impl Walker<'_> {
     pub(super) fn print(&mut self, output: Option<&Text>, text: Text, state: &mut State) {
@@ -47,6 +55,36 @@ impl Walker<'_> {
         format!("/dev/fd/{}", 63 + self.tick()).into()
     }
 
+    /// Returns the path that stands for `>(body)`.
+    pub(super) fn open_sink(&mut self, body: &Script, state: &State) -> Text {
+        let path = Text::from(format!("{SINK}{}", self.tick()));
+        self.shell.sinks.push(Sink { path: path.clone(), body: body.clone(), state: state.clone() });
+        path
+    }
+
+    /// Passes what a program writes on to the sinks among its targets.
+    pub(super) fn fill_sinks(&mut self, targets: &[Arg], written: &Input, outcome: &mut Outcome) {
+        for sink in targets.iter().filter(|target| target.starts_with(SINK)) {
+            for state in outcome.states() {
+                let texts = self.trace.read_input(written, &state.overlay);
+                self.append(sink, &texts, state);
+            }
+        }
+    }
+
+    /// Walks each sink but the `earlier` ones, after the command that opened it has ended in `outcome`.
+    pub(super) fn run_sinks(&mut self, earlier: usize, frame: &Frame, outcome: &mut Outcome) -> Walk<()> {
+        for Sink { path, body, mut state } in self.shell.sinks.split_off(earlier) {
+            state.overlay = self.merged_or(outcome.clone(), &state).overlay;
+            let written =
+                if state.overlay.get(&path).is_some() { drain(&path, &mut state) } else { Choices::unknown() };
+            let frame = &frame.reading(Input::texts(&written));
+            self.capture(frame, &mut state, |walker, frame, state| walker.walk(&body, frame, state))?;
+            outcome.states().for_each(|ending| ending.overlay = state.overlay.clone());
+        }
+        Ok(())
+    }
+
     pub(super) fn redirected(
         &mut self,
         redirects: &[Redirect],
@@ -70,6 +108,9 @@ impl Walker<'_> {
                     inner = inner.reading(Input::text(Text::unknown()))
                 }
                 RedirectKind::Duplicate if to_stdout && targets[0] != "1" => inner.output = None,
+                RedirectKind::Write | RedirectKind::Append if to_stdout && targets[0].starts_with(SINK) => {
+                    inner.output = Some(targets[0].clone())
+                }
                 RedirectKind::Write | RedirectKind::Append if targets.iter().all(|target| is_stream(target, frame)) => {
                     inner.output.take_if(|_| to_stdout && targets[0] != "/dev/stdout");
                 }

@@ -22,6 +22,8 @@ pub enum Value {
     Text(Text),
     List(List),
     Table(Rc<[(Text, Text)]>),
+    /// `declare -n`: another name for this variable.
+    Reference(Text),
     Function(Function),
     Object(Object),
 }
@@ -99,6 +101,13 @@ pub struct Variable {
     pub exported: bool,
     /// The earliest assignment that it may stem from.
     pub set_at: Moment,
+}
+
+impl Variable {
+    /// The variable that this is another name for.
+    pub fn referent(&self) -> Option<&Text> {
+        if let [Value::Reference(name)] = &*self.values { Some(name) } else { None }
+    }
 }
 
 #[derive(Debug, Clone, Default)]

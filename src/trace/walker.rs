@@ -119,7 +119,11 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn walk(&mut self, script: &Script, frame: &Frame, state: State) -> Walk {
+        let earlier_sinks = self.shell.sinks.len();
         let mut outcome = self.descend(|walker| walker.node(script, frame, state))?;
+        if self.shell.sinks.len() > earlier_sinks {
+            self.run_sinks(earlier_sinks, frame, &mut outcome)?;
+        }
         let has_own_status = matches!(
             script,
             Script::Command(_) | Script::Pipeline(_) | Script::Subshell(_) | Script::Test(_) | Script::Arithmetic(_)

@@ -61,6 +61,7 @@ fn python_values_are_followed() {
                 "sh -c a·b·1%; sh -c c·d·e",
             ),
             ("c = ['a']; c += ['b']; c.append(x); subprocess.run(['s', *c] + ['d'])", "s a b ? d"),
+            ("h = 'b'; os.system('a ' f'{h}')", "sh -c a·b"),
             ("c: list[str] = ['a']\nsubprocess.run(c)", "a"),
             ("a, b = 'x', 'y'\nos.system(a + b)", "sh -c xy"),
             ("os.system(' '.join(['a', r'\\b']))", "sh -c a·\\b"),
@@ -168,6 +169,69 @@ fn perl() {
             ("print $#a, $'; system(<<E);\na\nE\nunlink 'b'", "sh -c a\n; rm -- b"),
             ("s/system('a')/`b`/g; s{`c`}{`d`}; print if /`e`/ # `f`", ""),
             ("print 'system(\"a\")', <<'E'; $x->system('b')\n`c`\nE\n", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_function_runs_only_if_running_code_may_call_it() {
+    lowered(
+        Language::Python,
+        &[
+            ("def f(): os.system('a')\nprint(f, f.__name__); help(f); print(inspect.getsource(f))", ""),
+            ("def f(): os.system('a')\ndef idle(): f()", ""),
+            ("def f(): os.system('a')\nprint(f())", "sh -c a"),
+            ("def f(): os.system('a')\ndef g(): Timer(1, f)\nTimer(1, g)", "sh -c a"),
+            ("class C:\n def f(self): os.system('a')\n def g(self): Thread(target=self.f)\nC().g()", "sh -c a"),
+        ],
+    );
+}
+
+#[test]
+fn ruby() {
+    lowered(
+        Language::Ruby,
+        &[
+            ("system('a b'); system 'c', \"d\" or abort\nKernel.exec(*%w[e f])", "sh -c a·b; c d; e f"),
+            ("h = 'w'\nputs `a #{h} #{x.y}`; o = %x(b (c))", "sh -c a·w·?; sh -c b·(c)"),
+            ("system \"a #{'b'}\" if x; system \"c #{y}\", 'd'", "sh -c a·b; c·? d"),
+            ("IO.popen('a', 'r').read; Open3.capture2('b', 'c', chdir: 'd')", "sh -c a; (cd -- d && b c)"),
+            ("FileUtils.rm_rf Dir.home\nFileUtils::rm_r(['a', 'b'], secure: true)", "rm -rf -- ‹~›; rm -rf -- a b"),
+            ("File.delete(File.expand_path('~/a'), File.join(ENV['D'], 'b'))", "rm -- ‹~›/a \"${D - ?}\"/b"),
+            ("File.write 'f', 'a'; File.open('g', 'a') { |g| g.write 'b' }", "cat 0<<a 1>f; cat 0<<b 1>>g"),
+            ("%w[a b].each { |c| system c }\n['d'].each do |c|\n  system(c) if x\nend", "sh -c a; sh -c b; sh -c d"),
+            ("def run c\n  if x\n    system c\n  end\nend\ndef idle; `z`; end\nrun 'a'\nrun('b')", "sh -c a; sh -c b"),
+            ("system <<~E\n  a\nE\nsystem 'b'", "sh -c ··a\n; sh -c b"),
+            ("puts 'system(\"a\")', \"`b`\" # `c`\nputs x =~ /`d`/, x.system('e'), :system, <<-'E'\n`f`\n E\n", ""),
+        ],
+    );
+}
+
+#[test]
+fn php() {
+    lowered(
+        Language::Php,
+        &[
+            ("<?php $h = 'w'; system(\"a $h {$h} u@h\" . 'b', $code); echo `c`;", "sh -c a·w·w·u@hb; sh -c c"),
+            ("foreach (['a', 'b'] as $f) { unlink($f); }", "rm -- a; rm -- b"),
+            ("function run($c) { return shell_exec($c); } run('a');", "sh -c a"),
+            ("file_put_contents('f', 'a'); file_put_contents('g', 'b', FILE_APPEND);", "cat 0<<a 1>f; cat 0<<b 1>>g"),
+            ("echo 'system(\"a\")'; $db->exec('b'); // exec('c')", ""),
+        ],
+    );
+}
+
+#[test]
+fn awk() {
+    lowered(
+        Language::Awk,
+        &[
+            ("BEGIN { system(\"a b\") }", "sh -c a·b"),
+            ("/x|y/ { c = \"a \" $1 \" b\"\n if ($2 > 1) system(c) }", "sh -c a·?·b"),
+            ("{ if ($1) c = \"a\"; system(sprintf(\"%s %s\", c, $2)) }", "sh -c a·?"),
+            ("{ print \"a\", $1 | \"sh\"; printf(\"b %s\", 1) | \"sh\" }", "sh -c sh 0<<a·?\n; sh -c sh 0<<b·1"),
+            ("BEGIN { \"a\" | getline x; while ((\"b \" x | getline) > 0) n++ }", "sh -c a; sh -c b·?"),
+            ("{ print \"system(a) | b\" } /system(\"c\")/ || $1 ~ /d|e/ # system(\"f\")", ""),
         ],
     );
 }

@@ -23,6 +23,9 @@ const NESTS: [(&str, &str); 10] = [
     ("case a in b) ", ";; esac"),
 ];
 
+const INLINE: [Language; 6] =
+    [Language::Python, Language::Node, Language::Perl, Language::Ruby, Language::Php, Language::Awk];
+
 fn bash(text: &str) -> Result<Script, Unjudged> {
     parse(text, Language::Bash, &context())
 }
@@ -44,8 +47,8 @@ fn a_hundred_thousand_brackets_are_refused() {
     for pair in NESTS.into_iter().chain([("(", ")"), ("a{b,", "}"), ("a[", "]"), ("@(", ")")]) {
         assert_eq!(bash(&nest(pair, 100_000)), Err(Unjudged::too_nested()), "{pair:?}");
     }
-    for language in [Language::Python, Language::Node, Language::Perl] {
-        let code = format!("open(fs, {})", nest(("[", "]"), 100_000));
+    for language in INLINE {
+        let code = format!("open(fs, system, {})", nest(("[", "]"), 100_000));
         assert_eq!(parse(&code, language, &context()), Err(Unjudged::too_nested()));
     }
 }
@@ -103,12 +106,12 @@ fn make_bombs_leave_literal_commands() {
 fn no_jumble_of_syntax_panics() {
     let pieces = r#"( ) (( )) { } [ ] [[ ]] $ $( ${ ' " ` \ ; ;; & | < > << <<- = := , . / % # ~ : ! => é a 1 E .. @ f' qx s
         if then fi for in do done case esac function time def import from as of define endef ifeq else endif $(call $(if
-        os.system fs.rm open system"#;
+        os.system fs.rm open system end %x %w #{ :: print printf getline foreach File.open .each"#;
     let pieces: Vec<_> = pieces.split_whitespace().chain([" ", " ", " ", "\n", "\n", "\n\t"]).collect();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..5000 {
         let text: String = (0..random.usize(..24)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        for language in [Language::Bash, Language::Python, Language::Node, Language::Perl] {
+        for language in [Language::Bash].into_iter().chain(INLINE) {
             assert!(parse(&text, language, &context()).is_ok(), "{text:?}");
         }
         assert!(make(&text, &[]).is_ok(), "{text:?}");

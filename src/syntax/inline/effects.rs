@@ -1,9 +1,8 @@
 //! Makes a call: works out its value, and adds the shell command that does the same.
 
-use super::library::{self, Arguments, Call, Pure};
 use super::machine::Machine;
 use super::values::{self, Value};
-use crate::schema::Language;
+use crate::schema::{Arguments, Call, Language, Library, Pure};
 use crate::syntax::{Command, Link, Redirect, RedirectKind, Script, Word};
 
 impl Machine<'_> {
@@ -13,7 +12,7 @@ impl Machine<'_> {
             Value::Name(name) => {
                 let imported = self.open_modules.iter().map(|module| format!("{module}.{name}"));
                 let mut names = [name.clone()].into_iter().chain(imported);
-                if let Some((call, name)) = names.find_map(|name| Some((library::find(&name, self.language)?, name))) {
+                if let Some((call, name)) = names.find_map(|name| Some((self.library.find(&name)?, name))) {
                     return match self.library_call(call, arguments) {
                         Value::Text(path) if name.starts_with("pathlib.") => Value::Path(path),
                         value => value,
@@ -26,6 +25,12 @@ impl Machine<'_> {
                         self.write_more(*place, Value::Unknown);
                     }
                 }
+            }
+            // Ruby's block after a call is given what the call has made.
+            made if self.language == Language::Ruby
+                && let [Value::Function(place)] = arguments[..] =>
+            {
+                return self.call_function(place, vec![made.clone()]);
             }
             _ => {}
         }
@@ -51,8 +56,10 @@ impl Machine<'_> {
                 let pair = |(key, value): (String, Value)| Value::List(vec![Value::text(&key), value]);
                 return Value::List(entries.into_iter().map(pair).collect());
             }
-            (Value::File(place), "write" | "writelines") => self.write_more(place, first(arguments)),
-            (Value::List(items), "forEach" | "map") if let Some(&Value::Function(place)) = arguments.first() => {
+            (Value::File(place), "write" | "writelines" | "puts") => self.write_more(place, first(arguments)),
+            (Value::List(items), "forEach" | "each" | "map")
+                if let Some(&Value::Function(place)) = arguments.first() =>
+            {
                 items.into_iter().for_each(|item| _ = self.call_function(place, vec![item]));
             }
             (list @ Value::List(_), "join") => return self.join(list, &first(arguments)),
@@ -89,7 +96,7 @@ impl Machine<'_> {
         })
     }
 
-    fn library_call(&mut self, call: Call, mut arguments: Vec<Value>) -> Value {
+    fn library_call(&mut self, call: &Call, mut arguments: Vec<Value>) -> Value {
         let place = arguments.iter().position(|argument| matches!(argument, Value::Map(_)));
         let options = place.map(|place| arguments.drain(place..).next().unwrap_or_default()).unwrap_or_default();
         arguments.retain(|argument| !matches!(argument, Value::Function(_)) || matches!(call, Call::Yields(_)));
@@ -102,22 +109,26 @@ impl Machine<'_> {
         match call {
             // Quoting again and again grows the text fourfold each time.
             Call::Yields(Pure::ShellQuote) if !self.may_copy(weight) => {}
-            Call::Yields(pure) => return yielded(pure, arguments),
-            Call::Start(form) => self.start(form, arguments.collect(), &options),
-            Call::Command(words, count) => self.add(words, arguments.take(count)),
-            Call::Remove if options.get("recursive").is_some_and(Value::is_true) => self.add("rm -rf --", [next()]),
-            Call::Remove => self.add("rm --", [next()]),
-            Call::Open(mode) | Call::Write(mode) => {
+            Call::Yields(pure) => return yielded(*pure, arguments, self.library),
+            Call::Shows => {}
+            Call::Starts(form) => self.start(*form, arguments.collect(), &options),
+            Call::Like(template) => self.add(template, arguments.collect()),
+            Call::Removes if options.get("recursive").is_some_and(Value::is_true) => {
+                self.add("rm -rf -- $1", vec![next()])
+            }
+            Call::Removes => self.add("rm -- $1", vec![next()]),
+            Call::Opens(mode) | Call::Writes(mode) => {
                 let (path, second) = (next(), next());
                 let named = ["mode", "flag", "flags"].iter().find_map(|name| options.get(name)?.literal());
-                if matches!(call, Call::Open(_)) {
+                if matches!(call, Call::Opens(_)) {
                     return self.open(path, second.literal().or(named).unwrap_or(mode));
                 }
-                if let Value::File(place) = self.open(path, named.unwrap_or(mode)) {
+                let appends = matches!(next(), Value::Name(flag) if flag == "FILE_APPEND");
+                if let Value::File(place) = self.open(path, if appends { "a" } else { named.unwrap_or(mode) }) {
                     self.write_more(place, second);
                 }
             }
-            Call::OpenHandle => self.open_handle(arguments.skip(1).collect()),
+            Call::OpensHandle => self.open_handle(arguments.skip(1).collect()),
         }
         Value::Unknown
     }
@@ -127,13 +138,20 @@ impl Machine<'_> {
         Command { words, line: self.line, ..Command::default() }
     }
 
-    fn add(&mut self, fixed: &str, arguments: impl IntoIterator<Item = Value>) {
-        self.commands.push(Script::Command(self.command(fixed, arguments.into_iter().map(Value::into_word))));
+    /// Adds the command that the template makes of the arguments. A list is several words.
+    fn add(&mut self, template: &str, arguments: Vec<Value>) {
+        let words = template.split(' ').flat_map(|word| match word.strip_prefix('$').map(str::parse::<usize>) {
+            None => vec![Value::text(word)],
+            Some(Ok(number)) => Vec::from_iter(arguments.get(number - 1).cloned()),
+            Some(Err(_)) => arguments.clone(),
+        });
+        let command = self.command("", words.flat_map(Value::into_items).map(Value::into_word));
+        self.commands.push(Script::Command(command));
     }
 
-    fn start(&mut self, form: Arguments, arguments: Vec<Value>, options: &Value) {
+    pub fn start(&mut self, form: Arguments, arguments: Vec<Value>, options: &Value) {
         let wanted = match form {
-            Arguments::ShellText => 0..1,
+            Arguments::ShellText | Arguments::FirstTextOrWords => 0..1,
             Arguments::WordsAfter(skipped) => skipped..usize::MAX,
             Arguments::Words | Arguments::TextOrWords => 0..usize::MAX,
         };
@@ -141,14 +159,14 @@ impl Machine<'_> {
         let words: Vec<Word> = arguments.flat_map(Value::into_items).map(Value::into_word).collect();
         let is_shell_text = match form {
             Arguments::ShellText => true,
-            Arguments::TextOrWords => words.len() == 1,
+            Arguments::TextOrWords | Arguments::FirstTextOrWords => words.len() == 1,
             Arguments::Words | Arguments::WordsAfter(_) => options.get("shell").is_some_and(Value::is_true),
         };
         let mut command =
             if is_shell_text { self.command("sh -c", [values::join(words, " ")]) } else { self.command("", words) };
         command.redirects.extend(options.get("input").map(|text| input(text.clone().into_word())));
         let mut script = Script::Command(command);
-        if let Some(folder) = options.get("cwd").filter(|folder| folder.is_true()) {
+        if let Some(folder) = options.get("cwd").or(options.get("chdir")).filter(|folder| folder.is_true()) {
             let first = Box::new(Script::Command(self.command("cd --", [folder.clone().into_word()])));
             script = Script::Subshell(Box::new(Script::Chain { first, rest: vec![(Link::And, script)] }));
         }
@@ -195,10 +213,10 @@ fn input(text: Word) -> Redirect {
     Redirect { descriptor: 0, kind: RedirectKind::Text, target: text }
 }
 
-fn yielded(call: Pure, mut arguments: impl Iterator<Item = Value>) -> Value {
+fn yielded(call: Pure, mut arguments: impl Iterator<Item = Value>, library: &Library) -> Value {
     let mut next = || arguments.next().unwrap_or_default();
     match call {
-        Pure::Module => next().literal().map(|name| Value::Name(library::module(name).into())).unwrap_or_default(),
+        Pure::Module => next().literal().map(|name| Value::Name(library.module(name).into())).unwrap_or_default(),
         Pure::Same => next(),
         Pure::Numbered => {
             Value::List(next().into_items().into_iter().map(|item| Value::List(vec![Value::Unknown, item])).collect())
@@ -210,6 +228,7 @@ fn yielded(call: Pure, mut arguments: impl Iterator<Item = Value>) -> Value {
         Pure::Parent => Value::Text(values::parent(next().into_word())),
         Pure::Join => Value::Text(values::join(arguments.map(Value::into_word), "/")),
         Pure::Resolve => arguments.map(Value::into_word).reduce(values::resolve).map_or(Value::text("."), Value::Text),
+        Pure::Format => values::percent_format(&next(), arguments),
         Pure::ShellSplit => values::shell_split(next()),
         Pure::ShellQuote => Value::Text(values::shell_quote(next().into_word())),
     }

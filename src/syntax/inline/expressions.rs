@@ -1,10 +1,10 @@
 //! Works out the value of an expression, making the calls in it on the way.
 
-use super::library;
+use super::awk;
 use super::machine::Machine;
 use super::tokens::{Kind, Token};
 use super::values::{self, Value};
-use crate::schema::Language;
+use crate::schema::{Call, Language};
 
 /// The tokens that are still to be read.
 pub type Code<'a> = &'a [Token];
@@ -34,13 +34,14 @@ impl<'a> Machine<'a> {
             return Value::Unknown;
         }
         let value = self.expression(&mut code);
+        self.read_from_command(&value, code);
         self.block(code);
         if code.is_empty() { value } else { Value::Unknown }
     }
 
     pub fn expression(&mut self, code: &mut Code<'a>) -> Value {
         let mut value = self.term(code);
-        while eat(code, "+") {
+        while if self.language == Language::Awk { awk::joins(code) } else { eat(code, "+") } {
             value = value.plus(self.term(code));
         }
         value
@@ -55,12 +56,7 @@ impl<'a> Machine<'a> {
                     _ => Value::Unknown,
                 }
             } else if eat(code, "%") {
-                let mut fields = self.operand(code).into_items().into_iter();
-                let field = |after: &str| match after.bytes().next() {
-                    Some(b's' | b'd') => (fields.next().unwrap_or_default(), 1),
-                    _ => (fields.next().map(|_| Value::Unknown).unwrap_or_default(), 0),
-                };
-                value.literal().map(|template| values::fill(template, '%', field)).unwrap_or_default()
+                values::percent_format(&value, self.operand(code).into_items().into_iter())
             } else {
                 return value;
             };
@@ -76,28 +72,37 @@ impl<'a> Machine<'a> {
             value = match (&next.kind, rest) {
                 (Kind::Sign("."), [member, tail @ ..]) if let Some(name) = member.name() => {
                     after = tail;
+                    self.mentioned.insert(name);
                     match tail.first().and_then(|token| token.group(b'(')) {
                         Some(arguments) if !matches!(value, Value::Name(_)) => {
                             after = &tail[1..];
                             let arguments = self.arguments(arguments);
                             self.method(value, name, arguments)
                         }
-                        _ => Self::member(value, name),
+                        None if self.language == Language::Ruby => self.ruby_member(value, name, &mut after),
+                        _ => self.member(value, name),
                     }
                 }
+                (Kind::Group(b'(', arguments), _) if self.only_shows(&value, arguments) => Value::Unknown,
+                // To awk, brackets after a value are another piece of text.
+                (Kind::Group(b'(', _), _) if self.language == Language::Awk && matches!(value, Value::Text(_)) => break,
                 (Kind::Group(b'(', arguments), _) => {
                     let arguments = self.arguments(arguments);
                     self.call(&value, arguments)
                 }
                 // Node needs no `;` before a line that starts with an array.
                 (Kind::Group(b'[', _), [dot, method, ..]) if dot.is(".") && method.is("forEach") => break,
-                (Kind::Group(b'[', key), _) => element(value, &self.value(key)),
+                (Kind::Group(b'[', key), _) => {
+                    let key = self.value(key);
+                    self.element(value, &key)
+                }
                 (Kind::Group(b'{', key), _) if matches!(&value, Value::Name(name) if name == "$ENV") => {
                     let bare = key.first().and_then(Token::name).map(Value::text);
                     values::variable(&bare.unwrap_or_else(|| self.value(key)), Value::text(""))
                 }
                 // Python joins strings that stand side by side.
                 (Kind::Text(text), _) if matches!(value, Value::Text(_)) => value.plus(Value::text(text)),
+                (Kind::Group(b'"', sum), _) if matches!(value, Value::Text(_)) => value.plus(self.value(sum)),
                 _ => break,
             };
             *code = after;
@@ -116,33 +121,47 @@ impl<'a> Machine<'a> {
         *code = &code[1..];
         match &token.kind {
             Kind::Text(text) => Value::text(text),
-            Kind::Name(name) if self.language == Language::Perl => self.perl_name(name, token.line, code),
-            Kind::Name(name) => self.get(name),
+            Kind::Name(name) => self.named(name, token.line, code),
             Kind::Group(b'(', inside) if !inside.iter().any(|token| token.is(",")) => self.value(inside),
+            Kind::Group(b'"', sum) => self.value(sum),
             Kind::Group(b'{', inside) => self.braces(inside),
             Kind::Group(_, inside) => Value::List(self.list(inside)),
             Kind::Sign(_) => Value::Unknown,
         }
     }
 
-    /// Perl's calls need no parentheses: their arguments then run to the end of the clause.
-    fn perl_name(&mut self, name: &str, line: u32, code: &mut Code<'a>) -> Value {
-        if name == "shift" {
+    /// Whether the call only shows what its arguments name. Brackets in them may hold calls of their own.
+    fn only_shows(&self, callee: &Value, arguments: Code) -> bool {
+        matches!(callee, Value::Name(name) if matches!(self.library.find(name), Some(Call::Shows)))
+            && !arguments.iter().any(|token| matches!(token.kind, Kind::Group(..)))
+    }
+
+    fn named(&mut self, name: &'a str, line: u32, code: &mut Code<'a>) -> Value {
+        self.mentioned.insert(name);
+        if self.language == Language::Perl && name == "shift" {
             let mut arguments = self.get("@_").into_items().into_iter();
             let first = arguments.next().unwrap_or_default();
             self.set("@_", Value::List(arguments.collect()));
             return first;
         }
         let value = self.get(name);
-        let is_call = matches!(value, Value::Function(_)) || library::find(name, self.language).is_some();
+        if !matches!(self.language, Language::Perl | Language::Ruby) {
+            return value;
+        }
+        self.line = line;
+        self.bare_call(value, code)
+    }
+
+    /// Calls the value if it can be called and no parentheses follow, which Perl and Ruby do not need.
+    pub fn bare_call(&mut self, value: Value, code: &mut Code<'a>) -> Value {
+        let is_call = match &value {
+            Value::Name(name) => self.library.find(name).is_some(),
+            other => matches!(other, Value::Function(_)),
+        };
         if !is_call || code.first().is_some_and(|token| token.group(b'(').is_some()) {
             return value;
         }
-        let ends = |token: &Token| [";", "or", "and", "if", "unless", "for", "?"].iter().any(|end| token.is(end));
-        let (arguments, rest) = code.split_at(code.iter().position(ends).unwrap_or(code.len()));
-        *code = rest;
-        self.line = line;
-        let arguments = self.arguments(arguments);
+        let arguments = self.arguments(take_clause(code));
         self.call(&value, arguments)
     }
 
@@ -161,9 +180,9 @@ impl<'a> Machine<'a> {
             return Some(self.define(None, parameters, body));
         }
         let keyword = match self.language {
-            Language::Python => "def",
-            Language::Node => "function",
-            _ => "sub",
+            Language::Python | Language::Ruby => "def",
+            Language::Perl => "sub",
+            _ => "function",
         };
         if !first.is(keyword) {
             return None;
@@ -204,13 +223,13 @@ impl<'a> Machine<'a> {
         list
     }
 
-    /// Python's named arguments come last, as a map, like Node's options.
-    fn arguments(&mut self, code: Code<'a>) -> Vec<Value> {
+    /// Named arguments come last, as a map, like Node's options.
+    pub fn arguments(&mut self, code: Code<'a>) -> Vec<Value> {
         let line = self.line;
         let (mut arguments, mut named) = (Vec::new(), Vec::new());
         for item in items(code) {
             match item {
-                [name, sign, value @ ..] if sign.is("=") => {
+                [name, sign, value @ ..] if sign.is("=") || sign.is(":") => {
                     named.push((name.name().unwrap_or_default().to_owned(), self.value(value)));
                 }
                 [first, second, options @ ..] if first.is("*") && second.is("*") => {
@@ -226,14 +245,26 @@ impl<'a> Machine<'a> {
         arguments
     }
 
-    pub fn member(value: Value, name: &str) -> Value {
+    pub fn member(&self, value: Value, name: &str) -> Value {
         match value {
             Value::Name(path) if path == "process.env" => values::variable(&Value::text(name), Value::Unknown),
             Value::Name(path) if path.len() < NAME_BYTES => {
-                Value::Name(library::module(&format!("{path}.{name}")).into())
+                Value::Name(self.library.module(&format!("{path}.{name}")).into())
             }
             Value::Path(path) if name == "parent" => Value::Path(values::parent(path)),
             other => other.get(name).cloned().unwrap_or_default(),
+        }
+    }
+
+    fn element(&self, container: Value, key: &Value) -> Value {
+        match (container, key) {
+            (Value::Name(name), _) if matches!(&*name, "os.environ" | "process.env" | "ENV" | "ENVIRON") => {
+                values::variable(key, Value::Unknown)
+            }
+            (Value::List(items), Value::Name(index)) => {
+                index.parse().ok().and_then(|index| items.into_iter().nth(index)).unwrap_or_default()
+            }
+            (container, _) => key.literal().map(|key| self.member(container, key)).unwrap_or_default(),
         }
     }
 }
@@ -253,14 +284,10 @@ pub fn split_body(code: Code<'_>) -> (Code<'_>, Code<'_>) {
     code.split_at(code.iter().position(ends).unwrap_or(code.len()))
 }
 
-fn element(container: Value, key: &Value) -> Value {
-    match (container, key) {
-        (Value::Name(name), _) if matches!(&*name, "os.environ" | "process.env") => {
-            values::variable(key, Value::Unknown)
-        }
-        (Value::List(items), Value::Name(index)) => {
-            index.parse().ok().and_then(|index| items.into_iter().nth(index)).unwrap_or_default()
-        }
-        (container, _) => key.literal().map(|key| Machine::member(container, key)).unwrap_or_default(),
-    }
+/// Takes the arguments of a call without parentheses.
+pub fn take_clause<'a>(code: &mut Code<'a>) -> Code<'a> {
+    let ends = |token: &Token| [";", "or", "and", "if", "unless", "for", "?"].iter().any(|end| token.is(end));
+    let has_none = code.first().is_some_and(|token| matches!(token.kind, Kind::Sign(sign) if sign != "*"));
+    let length = if has_none { 0 } else { code.iter().position(ends).unwrap_or(code.len()) };
+    code.split_off(..length).unwrap_or_default()
 }

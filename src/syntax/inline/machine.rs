@@ -1,11 +1,11 @@
 //! The state of following code: its variables, its functions and the commands found so far.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::tokens::{Kind, Token};
 use super::values::Value;
 use crate::limits::{NESTING, with_stack};
-use crate::schema::Language;
+use crate::schema::{Language, Library};
 use crate::syntax::Script;
 
 /// Bytes of values that may be copied. Past this, variables are unknown.
@@ -25,11 +25,16 @@ pub struct Function<'a> {
 
 pub struct Machine<'a> {
     pub language: Language,
+    pub library: &'static Library,
     pub commands: Vec<Script>,
+    /// What awk prints.
+    pub printed: String,
     /// That of the call being made.
     pub line: u32,
     /// The modules of `from module import *`.
     pub open_modules: Vec<String>,
+    /// The names that running code has used.
+    pub mentioned: HashSet<&'a str>,
     scopes: Vec<HashMap<&'a str, Value>>,
     functions: Vec<Function<'a>>,
     depth: usize,
@@ -37,24 +42,27 @@ pub struct Machine<'a> {
     repeated_bytes: usize,
 }
 
-pub fn run(tokens: &[Token], language: Language) -> Vec<Script> {
-    let mut machine = Machine {
-        language,
-        commands: Vec::new(),
-        line: 1,
-        open_modules: Vec::new(),
-        scopes: vec![HashMap::new()],
-        functions: Vec::new(),
-        depth: 0,
-        copied_bytes: 0,
-        repeated_bytes: 0,
-    };
-    machine.block(tokens);
-    machine.run_remaining_functions(tokens);
-    machine.commands
-}
-
 impl<'a> Machine<'a> {
+    pub fn run(tokens: &'a [Token], language: Language, library: &'static Library) -> Self {
+        let mut machine = Self {
+            language,
+            library,
+            commands: Vec::new(),
+            printed: String::new(),
+            line: 1,
+            open_modules: Vec::new(),
+            mentioned: HashSet::new(),
+            scopes: vec![HashMap::new()],
+            functions: Vec::new(),
+            depth: 0,
+            copied_bytes: 0,
+            repeated_bytes: 0,
+        };
+        machine.block(tokens);
+        machine.run_callbacks();
+        machine
+    }
+
     pub fn set(&mut self, name: &'a str, value: Value) {
         if let Some(scope) = self.scopes.last_mut() {
             scope.insert(name, value);
@@ -147,24 +155,22 @@ impl<'a> Machine<'a> {
         self.scopes.pop().and_then(|mut scope| scope.remove(RETURNED)).unwrap_or_default()
     }
 
-    /// Callbacks and methods are called in ways that are not followed. Only a function that nothing names is idle.
-    fn run_remaining_functions(&mut self, tokens: &'a [Token]) {
-        if self.functions.iter().all(|function| function.was_called) {
-            return;
-        }
-        let mut mentions: HashMap<&str, usize> = HashMap::new();
-        visit(tokens, &mut |kind| {
-            if let Kind::Name(name) = kind {
-                *mentions.entry(name).or_default() += 1;
+    /// Callbacks and methods are called in ways that are not followed. Only a function that no running code names is idle.
+    fn run_callbacks(&mut self) {
+        // Each callback may name an earlier function.
+        for _ in 0..NESTING {
+            let (mut place, mut has_run) = (0, false);
+            while let Some(function) = self.functions.get(place) {
+                let is_wanted = |name: &str| self.mentioned.contains(name) || name.starts_with("__");
+                if !function.was_called && function.name.is_none_or(is_wanted) {
+                    self.enter(place, Vec::new());
+                    has_run = true;
+                }
+                place += 1;
             }
-        });
-        let is_idle = |name: &str| mentions.get(name) == Some(&1) && !name.starts_with("__");
-        let mut place = 0;
-        while let Some(function) = self.functions.get(place) {
-            if !function.was_called && !function.name.is_some_and(is_idle) {
-                self.enter(place, Vec::new());
+            if !has_run {
+                return;
             }
-            place += 1;
         }
     }
 }

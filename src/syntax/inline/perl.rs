@@ -1,13 +1,31 @@
-//! The tokens that only Perl has: sigils, quote-like operators, patterns and heredocs.
+//! Perl's tokens: sigils, quote-like operators, patterns and heredocs. Ruby and PHP have its quotes too.
 
 use super::strings::Quoting;
 use super::tokens::{End, Kind, Lexed, Lexer, OTHER, Token, expects_value};
+use crate::schema::Language;
 
 impl<'a> Lexer<'a> {
     pub fn perl_token(&mut self, previous: Option<&Token>) -> Lexed<Option<Kind>> {
+        match *self.rest.as_bytes() {
+            [b'$' | b'@', ..] => Ok(Some(Kind::Name(self.perl_variable().into()))),
+            [first, ..] if first.is_ascii_alphabetic() || first == b'_' => {
+                let name = self.perl_name();
+                if matches!(name, "__END__" | "__DATA__") {
+                    self.rest = "";
+                }
+                if self.is_quote_operator(name, previous) {
+                    return self.quote_like(name).map(Some);
+                }
+                Ok(Some(Kind::Name(name.replace("::", "."))))
+            }
+            _ => self.quoted_as_in_perl(previous),
+        }
+    }
+
+    /// A string, command, heredoc or pattern.
+    pub fn quoted_as_in_perl(&mut self, previous: Option<&Token>) -> Lexed<Option<Kind>> {
         let operator = match *self.rest.as_bytes() {
-            [b'$' | b'@', ..] => return Ok(Some(Kind::Name(self.perl_variable().into()))),
-            [b'<', b'<', b'"' | b'\'' | b'~' | b'A'..=b'Z', ..] => return self.heredoc(),
+            [b'<', b'<', b'"' | b'\'' | b'~' | b'-' | b'A'..=b'Z', ..] => return self.heredoc(),
             [b'\'', ..] => "q",
             [b'"', ..] => "qq",
             [b'`', ..] => "qx",
@@ -16,16 +34,6 @@ impl<'a> Lexer<'a> {
                 return Ok(Some(Kind::Sign(OTHER)));
             }
             [b'/', ..] if expects_value(previous) => "m",
-            [first, ..] if first.is_ascii_alphabetic() || first == b'_' => {
-                let name = self.perl_name();
-                if matches!(name, "__END__" | "__DATA__") {
-                    self.rest = "";
-                }
-                if !self.is_quote_operator(name, previous) {
-                    return Ok(Some(Kind::Name(name.replace("::", "."))));
-                }
-                name
-            }
             _ => return Ok(None),
         };
         self.quote_like(operator).map(Some)
@@ -54,19 +62,22 @@ impl<'a> Lexer<'a> {
             && self.rest.trim_start().starts_with(is_delimiter)
     }
 
-    fn quote_like(&mut self, operator: &str) -> Lexed<Kind> {
+    pub fn quote_like(&mut self, operator: &str) -> Lexed<Kind> {
         let (opening, inside) = self.delimited();
         let expands = operator == "qq" || (operator == "qx" && opening != "'");
         let text = || self.within(inside).quoted(Quoting { end: "", has_escapes: expands, has_code: expands });
         Ok(match operator {
             "q" | "qq" => text()?,
             "qx" => {
-                let call = [Kind::Name("readpipe".into()), Kind::Group(b'(', vec![self.token(text()?)])];
+                let call = [Kind::Name("system".into()), Kind::Group(b'(', vec![self.token(text()?)])];
                 Kind::Group(b'(', call.map(|kind| self.token(kind)).into())
             }
             "qw" => {
                 let items = inside.split_whitespace().flat_map(|word| [Kind::Text(word.into()), Kind::Sign(",")]);
-                Kind::Group(b'(', items.map(|kind| self.token(kind)).collect())
+                Kind::Group(
+                    if self.language == Language::Perl { b'(' } else { b'[' },
+                    items.map(|kind| self.token(kind)).collect(),
+                )
             }
             _ => {
                 if matches!(operator, "s" | "tr" | "y") {
@@ -108,7 +119,7 @@ impl<'a> Lexer<'a> {
     /// The body is read now, and skipped when the line ends.
     fn heredoc(&mut self) -> Lexed<Option<Kind>> {
         self.take("<<".len());
-        let is_indented = self.eat("~");
+        let is_indented = self.eat("~") || self.eat("-");
         let (quote, name) = if self.rest.starts_with(['"', '\'']) { self.delimited() } else { ("", self.perl_name()) };
         let after = match self.after_heredocs {
             Some(left) => &self.rest[self.rest.len().saturating_sub(left)..],
@@ -130,6 +141,7 @@ impl<'a> Lexer<'a> {
                 self.take(1);
                 format!("${}", self.delimited().1)
             }
+            [b'@', ..] if self.language == Language::Php => return Ok(None),
             [b'$' | b'@', first, ..] if first.is_ascii_alphanumeric() || first == b'_' => self.perl_variable().into(),
             _ => return Ok(None),
         };

@@ -1,7 +1,6 @@
 //! The statements that give names their values: imports, assignments and loops. Every branch is taken to run.
 
 use super::expressions::{Code, HEADER_TOKENS, eat, items, split_body};
-use super::library;
 use super::machine::Machine;
 use super::tokens::{Kind, Token};
 use super::values::Value;
@@ -26,6 +25,7 @@ impl<'a> Machine<'a> {
             (Some("import"), [next, ..]) if next.group(b'(').is_none() => Some(self.import(rest)),
             (Some("from"), _) if self.language == Language::Python => Some(self.import_from(rest)),
             (Some("for" | "foreach"), _) => self.for_loop(rest),
+            (Some("print" | "printf"), _) if self.language == Language::Awk => Some(self.print(first, rest)),
             (Some("return"), _) => Some(self.leave(rest)),
             (Some("const" | "let" | "var" | "my" | "our" | "local" | "with" | "else"), _) => Some(rest),
             (Some("if" | "elif" | "while" | "unless" | "try" | "and" | "or" | "not"), _) => Some(rest),
@@ -36,6 +36,7 @@ impl<'a> Machine<'a> {
             return;
         }
         let value = self.expression(code);
+        self.read_from_command(&value, code);
         if let [keyword, name, rest @ ..] = *code
             && keyword.is("as")
         {
@@ -104,7 +105,7 @@ impl<'a> Machine<'a> {
                 for field in items(fields) {
                     if let (Some(key), Some(name)) = (field[0].name(), field.last().and_then(Token::name)) {
                         let whole = self.copy(Some(&value));
-                        self.set(name, Self::member(whole, key));
+                        self.set(name, self.member(whole, key));
                     }
                 }
             }
@@ -140,7 +141,7 @@ impl<'a> Machine<'a> {
         let (names, rest) = code.split_at(end.unwrap_or(code.len()));
         match (names, rest.first().map(|token| &token.kind)) {
             ([names @ .., _from], Some(Kind::Text(module))) => {
-                let module = Value::Name(library::module(module).into());
+                let module = Value::Name(self.library.module(module).into());
                 for target in items(names).filter_map(<[Token]>::last) {
                     let module = self.copy(Some(&module));
                     self.bind(target, module);
@@ -165,8 +166,8 @@ impl<'a> Machine<'a> {
         let (Some(module), Some(names)) = (halves.next().map(dotted), halves.next()) else { return rest };
         for item in items(names.first().and_then(|token| token.group(b'(')).unwrap_or(names)) {
             match (item[0].name(), item.last()) {
-                (Some(name), Some(alias)) => self.bind(alias, Self::member(Value::Name(module.clone()), name)),
-                _ if library::has_module(&module) && !self.open_modules.contains(&module) => {
+                (Some(name), Some(alias)) => self.bind(alias, self.member(Value::Name(module.clone()), name)),
+                _ if self.library.has_module(&module) && !self.open_modules.contains(&module) => {
                     self.open_modules.push(module.clone());
                 }
                 _ => {}
@@ -185,6 +186,12 @@ impl<'a> Machine<'a> {
             (Language::Node, [header, after @ ..]) => {
                 let mut halves = header.group(b'(')?.splitn(2, |token| token.is("of"));
                 let (name, list) = (halves.next()?.last()?, halves.next()?);
+                let (body, rest) = split_body(after);
+                (std::slice::from_ref(name), list, body, rest)
+            }
+            (Language::Php, [header, after @ ..]) => {
+                let mut halves = header.group(b'(')?.splitn(2, |token| token.is("as"));
+                let (list, name) = (halves.next()?, halves.next()?.last()?);
                 let (body, rest) = split_body(after);
                 (std::slice::from_ref(name), list, body, rest)
             }

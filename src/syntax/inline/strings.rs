@@ -30,7 +30,8 @@ impl Lexer<'_> {
         let mut sum: Vec<Token> = Vec::new();
         let mut text = String::new();
         loop {
-            let is_plain = |byte| !matches!(byte, b'\\' | b'{' | b'}' | b'$' | b'@' | b'\n') && Some(byte) != end;
+            let is_plain =
+                |byte| !matches!(byte, b'\\' | b'{' | b'}' | b'$' | b'@' | b'#' | b'\n') && Some(byte) != end;
             text.push_str(self.take_while(is_plain));
             if self.rest.is_empty() || self.eat(quoting.end) || (is_one_line && self.rest.starts_with('\n')) {
                 break;
@@ -54,13 +55,13 @@ impl Lexer<'_> {
             return Ok(Kind::Text(text));
         }
         sum.push(self.token(Kind::Text(text)));
-        Ok(Kind::Group(b'(', sum))
+        Ok(Kind::Group(b'"', sum))
     }
 
     fn escape(&mut self, quoting: Quoting, text: &mut String) {
         if !quoting.has_escapes {
             let character = self.take(1);
-            let is_dropped = self.language == Language::Perl && matches!(character, "\\" | "'");
+            let is_dropped = self.language != Language::Python && matches!(character, "\\" | "'");
             text.extend([if is_dropped { "" } else { "\\" }, character]);
         } else if let Some((code, length)) = escapes::after_backslash(self.rest) {
             text.push(code.character());
@@ -72,14 +73,16 @@ impl Lexer<'_> {
 
     fn interpolated(&mut self) -> Lexed<Option<Kind>> {
         let opens = match self.language {
-            Language::Perl => return self.perl_interpolated(),
+            Language::Php if self.rest.starts_with("{$") => self.eat("{"),
+            Language::Perl | Language::Php => return self.perl_interpolated(),
+            Language::Ruby => self.eat("#{"),
             Language::Python => !self.rest.starts_with("{{") && self.eat("{"),
             _ => self.eat("${"),
         };
         opens.then(|| self.group(b'(', End::Bracket)).transpose()
     }
 
-    /// Skips one of Node's regular expressions, which ends on its line.
+    /// Skips a regular expression of Node or awk, which ends on its line.
     pub fn skip_pattern(&mut self) {
         self.take(1);
         let mut in_class = false;

@@ -1,6 +1,6 @@
-//! Cuts code into a tree of tokens, in which the three languages look alike.
+//! Cuts code into a tree of tokens, in which all the languages look alike.
 //!
-//! A Python block becomes a group in braces and its newlines `;`. A string with code in it becomes a sum.
+//! A block becomes a group in braces, and a newline that ends a statement `;`. A string with code in it becomes a sum.
 
 use crate::limits::{NESTING, Unjudged, with_stack};
 use crate::schema::Language;
@@ -12,7 +12,7 @@ pub enum Kind {
     Name(String),
     Text(String),
     Sign(&'static str),
-    /// The opening bracket, and what lies inside.
+    /// The opening bracket, or `"` for a string's sum, and what lies inside.
     Group(u8, Vec<Token>),
 }
 
@@ -40,8 +40,10 @@ impl Token {
 }
 
 /// The signs that mean something to us, and those that must not be mistaken for them. Longer ones come first.
-const SIGNS: [&str; 20] =
-    [",", "...", "..", ".=", ".", "=>", "==", "=~", "=", ";", "+=", "++", "+", "->", "?.", ":", "/", "%", "*", "!="];
+const SIGNS: [&str; 22] = [
+    ",", "...", "..", ".=", ".", "=>", "==", "=~", "=", ";", "+=", "++", "+", "->", "?.", ":", "/", "%", "*", "!=",
+    "||", "|",
+];
 pub const OTHER: &str = "?";
 const PYTHON_BLOCKS: [&str; 12] =
     ["if", "elif", "else", "for", "while", "with", "def", "class", "try", "except", "finally", "async"];
@@ -49,6 +51,8 @@ const PYTHON_BLOCKS: [&str; 12] =
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum End {
     Bracket,
+    /// Ruby's `end`.
+    Keyword,
     /// A Python block ends at a line indented no more than this. The whole text has no such line.
     Indent(Option<usize>),
 }
@@ -60,12 +64,12 @@ pub struct Lexer<'a> {
     depth: usize,
     /// That of the current line of Python.
     indent: usize,
-    /// How much text is left after the bodies of the Perl heredocs that the current line has opened.
+    /// How much text is left after the bodies of the heredocs that the current line has opened.
     pub after_heredocs: Option<usize>,
 }
 
 pub fn read(text: &str, language: Language) -> Lexed<Vec<Token>> {
-    Lexer { rest: text, language, line: 1, depth: 0, indent: 0, after_heredocs: None }.tokens(End::Indent(None))
+    Lexer { rest: text, language, line: 1, depth: 0, indent: 0, after_heredocs: None }.tokens(b'{', End::Indent(None))
 }
 
 impl<'a> Lexer<'a> {
@@ -104,11 +108,12 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn group(&mut self, bracket: u8, end: End) -> Lexed<Kind> {
-        Ok(Kind::Group(bracket, self.nested(|lexer| lexer.tokens(end))?))
+        Ok(Kind::Group(bracket, self.nested(|lexer| lexer.tokens(bracket, end))?))
     }
 
-    fn tokens(&mut self, end: End) -> Lexed<Vec<Token>> {
-        let has_lines = self.language == Language::Python && end != End::Bracket;
+    fn tokens(&mut self, bracket: u8, end: End) -> Lexed<Vec<Token>> {
+        let has_indents = self.language == Language::Python && end != End::Bracket;
+        let has_lines = has_indents || matches!(self.language, Language::Ruby | Language::Awk) && bracket == b'{';
         let mut tokens: Vec<Token> = Vec::new();
         let mut line_start = 0;
         loop {
@@ -116,6 +121,13 @@ impl<'a> Lexer<'a> {
             let line = self.line;
             let kind = match *self.rest.as_bytes() {
                 [] => return Ok(tokens),
+                [b'\n', ..] if !has_indents => {
+                    self.skip_newline();
+                    if tokens.last().is_some_and(|token| [",", "+", ".", "="].iter().any(|sign| token.is(sign))) {
+                        continue;
+                    }
+                    Kind::Sign(";")
+                }
                 [b'\n', ..] => {
                     if !self.next_line(end) {
                         return Ok(tokens);
@@ -127,15 +139,20 @@ impl<'a> Lexer<'a> {
                     self.take(1);
                     return Ok(tokens);
                 }
+                [b'e', ..] if end == End::Keyword && self.next_word() == "end" => {
+                    self.take("end".len());
+                    return Ok(tokens);
+                }
+                _ if let Some(kind) = self.own_token(tokens.last())? => kind,
                 [bracket @ (b'(' | b'[' | b'{'), ..] => {
                     self.take(1);
                     self.group(bracket, End::Bracket)?
                 }
-                [b':', ..] if has_lines && opens_block(tokens.get(line_start)) => {
+                [b':', ..] if has_indents && opens_block(tokens.get(line_start)) => {
                     self.take(1);
                     self.group(b'{', End::Indent(Some(self.indent)))?
                 }
-                _ => self.word_or_sign(tokens.last())?,
+                _ => self.word_or_sign()?,
             };
             tokens.push(Token { kind, line });
         }
@@ -158,29 +175,46 @@ impl<'a> Lexer<'a> {
     }
 
     fn skip_space(&mut self, has_lines: bool) {
-        let is_node = self.language == Language::Node;
+        let has_slashes = matches!(self.language, Language::Node | Language::Php);
         loop {
             match self.rest.as_bytes() {
-                [b'\n', ..] if !has_lines => {
-                    let skipped = self.after_heredocs.take().map_or(0, |left| self.rest.len().saturating_sub(left));
-                    self.take(skipped.max(1))
-                }
+                [b'\n', ..] if !has_lines => self.skip_newline(),
                 [b' ' | b'\t' | b'\r', ..] => self.take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')),
                 [b'\\', b'\n', ..] => self.take(2),
-                [b'#', ..] if !is_node => self.take_while(|byte| byte != b'\n'),
-                [b'/', b'/', ..] | [b'#', b'!', ..] if is_node => self.take_while(|byte| byte != b'\n'),
-                [b'/', b'*', ..] if is_node => self.take(self.rest.find("*/").map_or(self.rest.len(), |end| end + 2)),
+                [b'#', ..] if self.language != Language::Node => self.take_while(|byte| byte != b'\n'),
+                [b'/', b'/', ..] | [b'#', b'!', ..] if has_slashes => self.take_while(|byte| byte != b'\n'),
+                [b'/', b'*', ..] if has_slashes => {
+                    self.take(self.rest.find("*/").map_or(self.rest.len(), |end| end + 2))
+                }
                 _ => return,
             };
         }
     }
 
-    fn word_or_sign(&mut self, previous: Option<&Token>) -> Lexed<Kind> {
-        if self.language == Language::Perl
-            && let Some(kind) = self.perl_token(previous)?
-        {
-            return Ok(kind);
+    /// Also skips the bodies of the heredocs that the line has opened.
+    fn skip_newline(&mut self) -> &'a str {
+        let skipped = self.after_heredocs.take().map_or(0, |left| self.rest.len().saturating_sub(left));
+        self.take(skipped.max(1))
+    }
+
+    /// A token of a kind that not every language has.
+    fn own_token(&mut self, previous: Option<&Token>) -> Lexed<Option<Kind>> {
+        let after_rule = || self.language == Language::Awk && previous.is_some_and(|token| token.group(b'{').is_some());
+        match self.language {
+            Language::Perl => self.perl_token(previous),
+            Language::Ruby => self.ruby_token(previous),
+            Language::Php => self.quoted_as_in_perl(previous),
+            Language::Node | Language::Awk
+                if self.rest.starts_with('/') && (expects_value(previous) || after_rule()) =>
+            {
+                self.skip_pattern();
+                Ok(Some(Kind::Sign(OTHER)))
+            }
+            _ => Ok(None),
         }
+    }
+
+    fn word_or_sign(&mut self) -> Lexed<Kind> {
         let name = self.take_while(is_in_name);
         let is_string_prefix = || name.len() <= 2 && name.bytes().all(|letter| b"rbfuRBFU".contains(&letter));
         if self.rest.starts_with(['"', '\'', '`']) && is_string_prefix() {
@@ -189,18 +223,14 @@ impl<'a> Lexer<'a> {
         if !name.is_empty() {
             return Ok(Kind::Name(name.into()));
         }
-        if self.language == Language::Node && self.rest.starts_with('/') && expects_value(previous) {
-            self.skip_pattern();
-            return Ok(Kind::Sign(OTHER));
-        }
         let sign = SIGNS.into_iter().find(|sign| self.rest.starts_with(sign)).unwrap_or(OTHER);
         self.take(sign.len());
         Ok(Kind::Sign(match (sign, self.language) {
-            (".", Language::Perl) => "+",
-            (".=", Language::Perl) => "+=",
-            ("+" | "+=", Language::Perl) => OTHER,
-            ("=>", Language::Perl) => ",",
-            ("->", Language::Perl) | ("?.", _) => ".",
+            (".", Language::Perl | Language::Php) => "+",
+            (".=", Language::Perl | Language::Php) => "+=",
+            ("+" | "+=", Language::Perl | Language::Php) => OTHER,
+            ("=>", Language::Perl | Language::Php | Language::Ruby) => ",",
+            ("->", Language::Perl | Language::Php) | ("?.", _) => ".",
             _ => sign,
         }))
     }

@@ -189,6 +189,15 @@ pub fn shell_quote(mut text: Word) -> Word {
     join([Word::quoted("'"), text, Word::quoted("'")], "")
 }
 
+/// Python's `%`, and `sprintf`.
+pub fn percent_format(template: &Value, mut fields: impl Iterator<Item = Value>) -> Value {
+    let field = |after: &str| match after.bytes().next() {
+        Some(b's' | b'd') => (fields.next().unwrap_or_default(), 1),
+        _ => (fields.next().map(|_| Value::Unknown).unwrap_or_default(), 0),
+    };
+    template.literal().map(|template| fill(template, '%', field)).unwrap_or_default()
+}
+
 /// Fills the fields of Python's `%` or `format`. `field` is given what follows each `sign`, and returns the value and
 /// the length of the field.
 pub fn fill(template: &str, sign: char, mut field: impl FnMut(&str) -> (Value, usize)) -> Value {

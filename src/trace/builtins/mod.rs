@@ -83,10 +83,11 @@ impl Walker<'_> {
     }
 
     /// What is left to do after a program that is also a built-in.
-    pub(super) fn finish_builtin(&mut self, id: StepId, mut outcome: Outcome) -> Outcome {
+    pub(super) fn finish_builtin(&mut self, id: StepId, frame: &Frame, mut outcome: Outcome) -> Outcome {
         let call = Rc::clone(&self.trace.steps[id].call);
         match (&*call.words[0].text, call.value("-v")) {
             ("exec", _) if call.operands().len() > 0 => self.exit(std::mem::take(&mut outcome)),
+            ("exec", _) => self.shell.new_input = Some(Rc::clone(&frame.input)),
             ("printf", Some(name)) => {
                 let text = super::output::printf(&call.operands().cloned().collect::<Vec<_>>())
                     .map_or_else(Text::unknown, Text::from);
@@ -150,6 +151,7 @@ impl Walker<'_> {
             match name.split_once('[') {
                 _ if call.has("-f") || call.program == "unalias" => state.functions.put(name.text.clone(), None),
                 Some((array, _)) => _ = state.variables.widen(&array.into()),
+                None if call.has("-n") => state.variables.put(name.text.clone(), None),
                 None => self.assign(name, Choices::one(Value::Unset), &mut state),
             }
         }

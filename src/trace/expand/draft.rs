@@ -21,6 +21,7 @@ impl Way {
     pub fn narrow(&self, mut state: State) -> State {
         for (name, value) in &self.pins {
             match (state.variables.get(name), value) {
+                (Some(variable), _) if variable.referent().is_some() => {}
                 (Some(variable), _) => {
                     let narrowed = Variable { values: Choices::one(value.clone()), ..variable.clone() };
                     state.variables.put(name.clone(), Some(narrowed));

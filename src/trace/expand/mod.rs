@@ -13,7 +13,6 @@ use draft::Draft;
 use super::choices::{Choices, MAX_CHOICES};
 use super::overlay::{self, Content};
 use super::state::State;
-use super::step::Input;
 use super::variables::List;
 use super::walker::{Frame, Walk, Walker};
 use crate::schema::Language;
@@ -227,7 +226,10 @@ impl Expansion<'_, '_> {
 
     /// Returns the path that stands for the process.
     fn process(&mut self, body: &Script, writes: bool) -> Walk<Text> {
-        let frame = if writes { &self.frame.reading(Input::text(Text::unknown())) } else { self.frame };
+        if writes {
+            return Ok(self.walker.open_sink(body, self.state));
+        }
+        let frame = self.frame;
         let (printed, _) =
             self.walker.capture(frame, self.state, |walker, frame, state| walker.walk(body, frame, state))?;
         let path = self.walker.new_pipe();

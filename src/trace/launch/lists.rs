@@ -7,7 +7,7 @@ use crate::text::{Arg, Text};
 use crate::trace::expand::matched_names;
 use crate::trace::state::{Outcome, State};
 use crate::trace::step::Input;
-use crate::trace::walker::{Frame, Walk, Walker};
+use crate::trace::walker::{Walk, Walker};
 
 /// Further combinations of parallel's lists are unknown.
 const COMBINATIONS: usize = 1000;
@@ -30,7 +30,7 @@ impl Walker<'_> {
             let frame = &frame.reading(Input::text(""));
             walker.each_way(texts, state, |walker, text, state| {
                 let commands = xargs_commands(launch.call, &command, &text);
-                let unknown = xargs_commands(launch.call, &command, &Text::unknown());
+                let unknown = || xargs_commands(launch.call, &command, &Text::unknown());
                 walker.within_budget(commands, unknown, state, |walker, words, state| {
                     walker.run_program(words, frame, state)
                 })
@@ -57,9 +57,9 @@ impl Walker<'_> {
                 .collect()
         });
         let jobs = combinations.iter().map(|items| parallel_job(&command, items));
-        let unknown = parallel_job(&command, &vec![Text::unknown(); lists.len()]);
+        let unknown = || [parallel_job(&command, &vec![Text::unknown(); lists.len()])];
         self.inside(launch, state, |walker, frame, state| {
-            walker.within_budget(jobs, [unknown], state, |walker, job, state| walker.in_new_shell(&job, frame, state))
+            walker.within_budget(jobs, unknown, state, |walker, job, state| walker.in_new_shell(&job, frame, state))
         })
     }
 
@@ -122,28 +122,21 @@ impl Walker<'_> {
     }
 
     /// Runs each job in turn; where the budget ends, those in `unknown` stand for the rest.
-    fn within_budget<T>(
+    fn within_budget<T, Unknown: IntoIterator<Item = T>>(
         &mut self,
         jobs: impl IntoIterator<Item = T>,
-        unknown: impl IntoIterator<Item = T>,
+        unknown: impl FnOnce() -> Unknown,
         mut state: State,
         mut run: impl FnMut(&mut Self, T, State) -> Walk,
     ) -> Walk {
         for (index, job) in jobs.into_iter().enumerate() {
             if index > 0 && !self.budget.allows_repeat() {
-                return self.repeat(true, |walker| walker.in_turn(unknown, state, run));
+                return self.repeat(true, |walker| walker.in_turn(unknown(), state, run));
             }
             let outcome = self.repeat(index > 0, |walker| run(walker, job, state.clone()))?;
             state = self.merged_or(outcome, &state);
         }
         Ok(Outcome::either(state))
-    }
-
-    fn in_new_shell(&mut self, text: &Text, frame: &Frame, state: State) -> Walk {
-        self.subshell(frame, state, |walker, mut state| {
-            walker.start_process(None, &[], frame, &mut state);
-            walker.hand_over(text, frame, state)
-        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod git;
 mod lists;
+mod packages;
 mod scripts;
 mod tasks;
 
@@ -68,7 +69,7 @@ impl Walker<'_> {
             None => self.opaque(id, frame, state.clone())?,
         };
         self.change_files(id, frame, &state, &mut outcome)?;
-        Ok(self.finish_builtin(id, outcome))
+        Ok(self.finish_builtin(id, frame, outcome))
     }
 
     /// The outcome of a step that runs nothing known.
@@ -87,7 +88,7 @@ impl Walker<'_> {
         if let Some(outcome) = self.program_file(id, frame, state)? {
             return Ok(Some(outcome));
         }
-        let entries = call.entries().rev().flat_map(|entry| &entry.runs);
+        let (entries, mut beside) = (call.entries().rev().flat_map(|entry| &entry.runs), None);
         for runs in entries.filter(|runs| call.holds(&runs.pattern) && !call.is_inert()) {
             if runs.launcher.is_none()
                 && [&runs.command, &runs.script, &runs.file].iter().all(|template| template.is_empty())
@@ -97,11 +98,14 @@ impl Walker<'_> {
             if !runs.needs.is_empty() && call.pick(&runs.needs).is_empty() {
                 continue;
             }
-            if let Some(outcome) = self.launch(&Launch { id, call: &call, runs, frame }, state)? {
-                return Ok(Some(outcome));
+            let state = beside.as_ref().unwrap_or(state);
+            match self.launch(&Launch { id, call: &call, runs, frame }, state)? {
+                Some(outcome) if runs.besides => beside = Some(self.merged_or(outcome, state)),
+                Some(outcome) => return Ok(Some(outcome)),
+                None => {}
             }
         }
-        Ok(None)
+        beside.map(|state| self.opaque(id, frame, state)).transpose()
     }
 
     /// `None` if this entry of the data does not fit.
@@ -213,6 +217,10 @@ impl Walker<'_> {
             call.pick(&runs.sets).iter().for_each(|word| _ = walker.export_word(word, &mut state));
             body(walker, frame, state)
         })?;
+        // Code that was only searched for its calls may print anything, and end in any way.
+        if !runs.language.is_shell() {
+            return self.opaque(id, launch.frame, self.merged_or(outcome, state));
+        }
         // Whatever it runs, the program may fail by itself, or succeed before that has ended.
         if runs.detached {
             outcome = Outcome::either(State { after: state.after, ..self.merged_or(outcome, state) });

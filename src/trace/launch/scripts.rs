@@ -48,12 +48,7 @@ impl Walker<'_> {
         let (script, line) = (self.parse(text, frame)?, self.line);
         let outcome = self.walk(&script, frame, state)?;
         self.line = line;
-        // Nothing is known of the status of code that was only searched for its calls.
-        Ok(if frame.site.language.is_shell() {
-            outcome
-        } else {
-            outcome.merged(&self.trace.steps).map(Outcome::either).unwrap_or_default()
-        })
+        Ok(outcome)
     }
 
     /// `bash FILE`, `source FILE`.
@@ -132,18 +127,17 @@ impl Walker<'_> {
         outcome.map(Some)
     }
 
-    /// Text that a task runner hands to a shell of its own, from that line of its file.
-    pub(super) fn run_task(&mut self, text: &Text, file: &str, line: u32, frame: &Frame, state: State) -> Walk {
-        let frame = &in_file(frame, file, Some(line));
+    /// Text that a launcher hands to a shell of its own.
+    pub(super) fn in_new_shell(&mut self, text: &Text, frame: &Frame, state: State) -> Walk {
         self.subshell(frame, state, |walker, mut state| {
             walker.start_process(None, &[], frame, &mut state);
-            walker.walk_text(text, frame, state)
+            walker.hand_over(text, frame, state)
         })
     }
 }
 
 /// The frame for the content of a file, which starts its own count of handovers.
-fn in_file(frame: &Frame, file: &str, text_line: Option<u32>) -> Frame {
+pub(super) fn in_file(frame: &Frame, file: &str, text_line: Option<u32>) -> Frame {
     let language = if text_line.is_some() { Language::Bash } else { frame.site.language };
     // A process substitution or the input is text from another shell, not a file.
     let handovers = if file.starts_with("/dev/") { (frame.handovers + 1).min(SHELL_DEPTH) } else { 0 };

@@ -1,10 +1,7 @@
-//! Task runners: the scripts of a `package.json`, and the recipes of a makefile.
-
-use std::collections::HashMap;
-
-use serde::Deserialize;
+//! Task runners, which hand text from a file of their own to a shell, and make as one of them.
 
 use super::Launch;
+use super::scripts::in_file;
 use crate::syntax::makefile;
 use crate::text::Text;
 use crate::trace::budget::Visited;
@@ -15,49 +12,14 @@ use crate::world::paths;
 
 const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 
-#[derive(Deserialize)]
-struct Package {
-    #[serde(default)]
-    scripts: HashMap<String, serde_json::Value>,
-}
-
 /// Shell text from a task runner's file.
-struct Task {
-    text: Text,
-    line: u32,
-    may_fail: bool,
+pub struct Task {
+    pub text: Text,
+    pub line: u32,
+    pub may_fail: bool,
 }
 
 impl Walker<'_> {
-    pub(super) fn package_script(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
-        let words = launch.call.pick(&launch.runs.command);
-        let Some((name, arguments)) = words.split_first() else { return Ok(None) };
-        let start = self.task_folder(launch);
-        let folders = std::iter::successors(Some(start.as_str()), |folder| Some(folder.rsplit_once('/')?.0));
-        let mut manifests = folders.map(|folder| format!("{folder}/package.json"));
-        let Some((path, text)) = manifests.find_map(|path| Some((path.clone(), self.task_file(launch, &path)?))) else {
-            return Ok(None);
-        };
-        let scripts = serde_json::from_str(&text).map(|package: Package| package.scripts).unwrap_or_default();
-        let arguments = shlex::try_join(arguments.iter().map(|word| &*word.text)).unwrap_or_default();
-        let with_hooks = !launch.call.has("--ignore-scripts");
-        let task = |(prefix, arguments): (&str, &str)| {
-            let key = format!("{prefix}{}", name.text);
-            let script = scripts.get(&key).filter(|_| with_hooks || prefix.is_empty())?.as_str()?;
-            let before = text
-                .find("\"scripts\"")
-                .and_then(|start| Some(&text[..start + text[start..].find(&format!("\"{key}\""))?]));
-            let line = u32::try_from(before.unwrap_or_default().matches('\n').count() + 1).ok()?;
-            Some(Task { text: format!("{script} {arguments}").into(), line, may_fail: false })
-        };
-        let tasks: Vec<Task> = [("pre", ""), ("", &*arguments), ("post", "")].into_iter().filter_map(task).collect();
-        if tasks.is_empty() {
-            return Ok(None);
-        }
-        let folder = paths::resolve(&path, "..");
-        self.run_tasks(launch, (&path, &name.text), &folder, tasks, state).map(Some)
-    }
-
     pub(super) fn make(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
         let folder = self.task_folder(launch);
         let named = launch.call.value("--file").map(|file| &*file.text);
@@ -87,7 +49,7 @@ impl Walker<'_> {
         self.run_tasks(launch, (&path, &operands.join(" ")), &folder, tasks.collect(), state).map(Some)
     }
 
-    fn task_folder(&self, launch: &Launch) -> String {
+    pub(super) fn task_folder(&self, launch: &Launch) -> String {
         let start = self.trace.steps[launch.id].folder.to_string();
         launch
             .call
@@ -96,12 +58,12 @@ impl Walker<'_> {
             .fold(start, |folder, next| paths::resolve(&folder, &launch.frame.site.slashed(next)))
     }
 
-    fn task_file(&self, launch: &Launch, path: &str) -> Option<Text> {
+    pub(super) fn task_file(&self, launch: &Launch, path: &str) -> Option<Text> {
         self.trace.file_text(&self.trace.steps[launch.id], path).pop()
     }
 
     /// Runs the tasks of one name in a file, each only if those before it succeeded.
-    fn run_tasks(
+    pub(super) fn run_tasks(
         &mut self,
         launch: &Launch,
         (path, name): (&str, &str),
@@ -119,7 +81,7 @@ impl Walker<'_> {
                 let (mut failures, mut next) = (Outcomes::default(), Some(state));
                 for task in &tasks {
                     let Some(state) = next else { break };
-                    let outcome = walker.run_task(&task.text, file, task.line, frame, state)?;
+                    let outcome = walker.in_new_shell(&task.text, &in_file(frame, file, Some(task.line)), state)?;
                     next = if task.may_fail {
                         outcome.merged(&walker.trace.steps)
                     } else {

@@ -7,7 +7,8 @@ use super::format::{echo, printf};
 use super::translate::translated;
 use crate::programs::Invocation;
 use crate::schema::Prints;
-use crate::text::{Arg, Hole, Text};
+use crate::syntax::inline::printed_by_awk;
+use crate::text::{Arg, Hole, Text, is_known};
 use crate::trace::expand::matched_names;
 use crate::trace::record::Trace;
 use crate::trace::step::Step;
@@ -58,6 +59,7 @@ pub fn output(trace: &Trace, step: &Step, hole: char) -> Option<Vec<Text>> {
             each_operand(&|name| if name.contains('/') { name.into() } else { format!("{}/{name}", Hole::UNKNOWN) })
         }
         Prints::RepositoryRoot => repository_root(step)? + "\n",
+        Prints::AwkCommands => return awk_commands(call, hole),
         Prints::Sequence => sequence(&operands())?,
     };
     Some(vec![text.into()])
@@ -83,6 +85,14 @@ fn concatenated(trace: &Trace, step: &Step, files: &[Arg]) -> Option<Vec<Text>> 
             Some(vec![all.into()])
         }
     }
+}
+
+/// As in `awk '{ print "kill " $1 }' | sh`. It may also print nothing of the kind, so its hole stays a choice.
+fn awk_commands(call: &Invocation, hole: char) -> Option<Vec<Text>> {
+    let printed = printed_by_awk(call.operands().next().filter(|program| program.contains('"'))?)?;
+    let is_command =
+        |line: &str| line.split_once(' ').is_some_and(|(program, _)| !program.is_empty() && is_known(program));
+    printed.lines().any(is_command).then(|| vec![format!("{hole}\n").into(), printed.into()])
 }
 
 fn base64(call: &Invocation, text: &str) -> Option<String> {
@@ -134,7 +144,7 @@ fn dirname(path: &str) -> &str {
     let trimmed = path.trim_end_matches('/');
     match trimmed.rsplit_once('/') {
         // An unknown end may hold more folders.
-        _ if !crate::text::is_known(paths::file_name(path)) => "\u{100000}",
+        _ if !is_known(paths::file_name(path)) => "\u{100000}",
         Some((folder, _)) if !folder.trim_end_matches('/').is_empty() => folder.trim_end_matches('/'),
         _ if path.starts_with('/') => "/",
         _ => ".",
@@ -144,7 +154,7 @@ fn dirname(path: &str) -> &str {
 fn basename(operands: &[Arg]) -> Option<String> {
     let name = paths::file_name(operands.first()?);
     let stem = operands.get(1).and_then(|suffix| name.strip_suffix(&*suffix.text)).filter(|stem| !stem.is_empty());
-    Some(if crate::text::is_known(name) { stem.unwrap_or(name).into() } else { Hole::UNKNOWN.into() })
+    Some(if is_known(name) { stem.unwrap_or(name).into() } else { Hole::UNKNOWN.into() })
 }
 
 fn repository_root(step: &Step) -> Option<String> {

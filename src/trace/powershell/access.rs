@@ -3,20 +3,25 @@
 use std::slice;
 
 use super::object::{Object, Objects};
-use super::{members, operators};
+use super::{members, operators, processes};
 use crate::syntax::expression::{Access, Expression};
 use crate::text::{Arg, Text};
 use crate::trace::choices::{Choice, Choices, combinations};
 use crate::trace::state::State;
 use crate::trace::walker::{Frame, Walk, Walker};
 
+/// The names in `.a.b`, if the path holds nothing else.
+pub fn property_names(path: &[Access]) -> Option<Vec<&str>> {
+    path.iter().map(|access| if let Access::Property(name) = access { name.as_literal() } else { None }).collect()
+}
+
 impl Walker<'_> {
-    /// `holder` is the expression that the targets come from, which a method may change.
+    /// `holder` is the expression and the path that the targets come from, which a method may change.
     pub(super) fn access(
         &mut self,
         targets: &Objects,
         access: &Access,
-        holder: Option<&Expression>,
+        holder: (&Expression, &[Access]),
         frame: &Frame,
         state: &mut State,
     ) -> Walk<Objects> {
@@ -37,8 +42,8 @@ impl Walker<'_> {
                 Access::Method { .. } if index > 0 && !self.budget.allows_repeat() => results.push(Object::unknown()),
                 Access::Method { line, .. } => {
                     self.line = *line;
-                    if let Some(Expression::Variable(variable)) = holder {
-                        self.change_collection(variable, &name, arguments, frame, state);
+                    if let (Expression::Variable(variable), path) = holder {
+                        self.change_collection((variable, path), &name, arguments, frame, state);
                     }
                     let values =
                         self.repeat(index > 0, |walker| walker.call_method(target, &name, arguments, frame, state))?;
@@ -51,7 +56,7 @@ impl Walker<'_> {
 
     fn change_collection(
         &mut self,
-        variable: &str,
+        (variable, path): (&str, &[Access]),
         method: &str,
         arguments: &[Object],
         frame: &Frame,
@@ -60,14 +65,16 @@ impl Walker<'_> {
         if !["add", "insert", "remove", "clear"].iter().any(|verb| method.starts_with(verb)) {
             return;
         }
-        let changed = self.powershell_variable(variable, frame, state).map(|old| match (old, method, arguments) {
+        let Some(names) = property_names(path) else { return };
+        let change = |old: &Object| match (old, method, arguments) {
             (Object::Table(_), "add", [key, value]) => old.with_entry(&key.text(), value.clone()),
             (Object::Table(_) | Object::List(_) | Object::Text(_), "add" | "addrange", [more]) => {
                 Object::list(old.items().iter().chain(more.items()).cloned())
             }
             (Object::Table(_) | Object::List(_), ..) => Object::unknown(),
             _ => old.clone(),
-        });
+        };
+        let changed = self.powershell_variable(variable, frame, state).map(|old| old.changed_at(&names, &change));
         self.set_powershell_variable(variable, changed, state);
     }
 
@@ -122,6 +129,9 @@ impl Walker<'_> {
         frame: &Frame,
         state: State,
     ) -> Walk {
+        if let Some(words) = processes::command(target, name, arguments) {
+            return self.run_program(words, frame, state);
+        }
         let own = format!(".{name}");
         let (program, frame) = match target {
             _ if state.functions.get(&own).is_some() => {

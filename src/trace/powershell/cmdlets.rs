@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use super::command::{DOT_SOURCE, blocks};
+use super::command::{DOT_SOURCE, blocks, takes_blocks};
 use super::object::{Object, Objects};
-use super::{members, path_text};
+use super::{members, path_text, processes};
 use crate::programs::Invocation;
-use crate::schema::Launcher;
 use crate::text::{Hole, Text};
 use crate::trace::choices::{Choice, Choices};
 use crate::trace::state::State;
@@ -27,7 +26,7 @@ impl Walker<'_> {
     ) -> Walk {
         let pick = |template| call.pick(template).into_iter().next().map(|word| word.text);
         match &*call.program {
-            _ if call.entries().flat_map(|entry| &entry.runs).any(|runs| runs.launcher == Some(Launcher::Block)) => {
+            _ if takes_blocks(&call) => {
                 return self.launch_block(call, arguments, frame, state);
             }
             "set-location" | "push-location" | "pop-location" => return self.move_location(&call, frame, state),
@@ -122,6 +121,13 @@ impl Walker<'_> {
                 let values = arguments.iter().filter(|argument| !matches!(argument, Object::Parameter(..)));
                 let own = Choices::one(Object::list(values.flat_map(Object::items).cloned()));
                 return Some(frame.input.objects.clone().filter(|_| arguments.is_empty()).unwrap_or(own));
+            }
+            "new-object" => {
+                let kind = members::full_type_name(&texts("$-TypeName|$1").first()?.to_lowercase());
+                let given = texts("$-ArgumentList|-TypeName?$@|$2..").into_iter().map(Object::Text);
+                let made = processes::new(&kind, &Vec::from_iter(given))?;
+                let properties = arguments.iter().find(|argument| matches!(argument, Object::Table(_)));
+                return Some(Choices::one(properties.cloned().unwrap_or(made)));
             }
             "get-location" => return Some(state.folders.map(|folder| Object::Text(folder.clone()))),
             "new-temporaryfile" => {

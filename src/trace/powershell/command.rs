@@ -120,8 +120,11 @@ impl Walker<'_> {
             words.home.take_if(|_| runs().any(|runs| runs.command.is_empty() || !runs.machine.is_empty()));
             words.add_for_program(arguments, runs().any(|runs| runs.launcher == Some(Launcher::Powershell)));
         }
+        let is_operand = |argument: &&Object| !matches!(argument, Object::Parameter(..));
         let mut outcome = if is_cmdlet {
             self.run_cmdlet(words.words, arguments, frame, state)?
+        } else if takes_blocks(&bare) && matches!(arguments.iter().find(is_operand), Some(Object::Block(_))) {
+            self.launch_block(Rc::new(self.programs.read(words.words)), arguments, frame, state)?
         } else {
             // A name that nothing is known of may be a module's function, which runs the blocks that it is given.
             let state =
@@ -189,6 +192,10 @@ impl Walker<'_> {
         }
         Ok(state)
     }
+}
+
+pub fn takes_blocks(call: &Invocation) -> bool {
+    call.entries().flat_map(|entry| &entry.runs).any(|runs| runs.launcher == Some(Launcher::Block))
 }
 
 /// The script blocks among a command's arguments.

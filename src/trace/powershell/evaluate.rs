@@ -80,7 +80,7 @@ impl Walker<'_> {
             Expression::Access { target, path } => {
                 let mut values = self.objects(target, frame, state)?;
                 for (at, access) in path.iter().enumerate() {
-                    values = self.access(&values, access, (at == 0).then_some(target), frame, state)?;
+                    values = self.access(&values, access, (target, &path[..at]), frame, state)?;
                 }
                 values
             }

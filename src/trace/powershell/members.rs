@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::object::Object;
-use super::{operators, path_text};
+use super::{operators, path_text, processes};
 use crate::text::{Hole, Text};
 use crate::trace::choices::Choice;
 
@@ -51,6 +51,7 @@ pub fn cast(name: &str, value: &Object) -> Object {
             .number()
             .and_then(|code| char::from_u32(code.try_into().ok()?))
             .map_or_else(Object::unknown, Object::string),
+        "wmiclass" => processes::wmi_class(value),
         "version" | "datetime" | "xml" | "double" | "decimal" => Object::unknown(),
         _ => value.clone(),
     }
@@ -98,6 +99,7 @@ pub fn property(target: &Object, name: &str) -> Object {
 pub fn method(target: &Object, name: &str, arguments: &[Object]) -> Option<Object> {
     let texts: Vec<Text> = arguments.iter().map(Object::text).collect();
     let result = match (target, name) {
+        (Object::Type(kind), "new") if let Some(made) = processes::new(kind, arguments) => Some(made),
         (Object::Type(kind), _) => return static_method(kind.trim_start_matches("system."), name, arguments, &texts),
         (Object::Table(_), "containskey" | "contains") => {
             texts.first().and_then(Text::known).map(|key| Object::Bool(target.entry(key).is_some()))

@@ -13,6 +13,7 @@ mod object;
 mod operators;
 mod path_text;
 mod pipeline;
+mod processes;
 mod variables;
 mod words;
 

@@ -165,6 +165,13 @@ impl Object {
         entries.iter().find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value)
     }
 
+    /// The value with a change made to what these keys lead to, if they lead anywhere.
+    pub fn changed_at(&self, keys: &[&str], change: &dyn Fn(&Self) -> Self) -> Self {
+        let Some((key, rest)) = keys.split_first() else { return change(self) };
+        self.entry(key)
+            .map_or_else(|| self.clone(), |old| self.with_entry(&(*key).into(), old.changed_at(rest, change)))
+    }
+
     /// The table with one key set. Anything else stays as it is.
     pub fn with_entry(&self, key: &Text, value: Self) -> Self {
         let Self::Table(entries) = self else { return self.clone() };

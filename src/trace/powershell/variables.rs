@@ -1,5 +1,6 @@
 //! PowerShell's variables, which lie among the shell's as `$name` in lower case.
 
+use super::access::property_names;
 use super::object::{Object, Objects};
 use super::{members, path_text};
 use crate::syntax::expression::{Access, Block, Expression};
@@ -157,21 +158,25 @@ impl Walker<'_> {
                 }
             }
             Expression::Access { target: holder, path } if let Expression::Variable(name) = &**holder => {
-                let keys = match &path[..] {
-                    [Access::Index(key) | Access::Property(key)] => self.objects(key, frame, state)?,
-                    _ => self.objects(target, frame, state).map(|_| Choices::unknown())?,
+                let (outer, keys) = match path.split_last() {
+                    Some((Access::Index(key) | Access::Property(key), outer))
+                        if let Some(outer) = property_names(outer) =>
+                    {
+                        (outer, self.objects(key, frame, state)?)
+                    }
+                    _ => (Vec::new(), self.objects(target, frame, state).map(|_| Choices::unknown())?),
                 };
-                self.store_member(name, operator, keys, values, frame, state);
+                self.store_member((name, &outer), operator, keys, values, frame, state);
             }
             _ => _ = self.objects(target, frame, state)?,
         }
         Ok(())
     }
 
-    /// `$name.key = values`. A list's item is not replaced, but the list may then hold the new value too.
+    /// `$name.outer.key = values`. A list's item is not replaced, but the list may then hold the new value too.
     fn store_member(
         &mut self,
-        name: &str,
+        (name, outer): (&str, &[&str]),
         operator: &str,
         keys: Objects,
         values: Objects,
@@ -179,12 +184,16 @@ impl Walker<'_> {
         state: &mut State,
     ) {
         let holders = self.powershell_variable(name, frame, state);
-        let old =
-            combinations(&[holders.clone(), keys.clone()]).iter().map(|way| members::index(&way[0], &way[1])).collect();
+        let old = |way: &Vec<Object>| {
+            members::index(&outer.iter().fold(way[0].clone(), |holder, name| members::property(&holder, name)), &way[1])
+        };
+        let old = combinations(&[holders.clone(), keys.clone()]).iter().map(old).collect();
         let values = if operator.is_empty() { values } else { self.operate(&old, operator, &values) };
-        let changed = |way: &Vec<Object>| match &way[0] {
-            Object::List(items) => Object::list(items.iter().cloned().chain([way[2].clone(), Object::unknown()])),
-            other => other.with_entry(&way[1].text(), way[2].clone()),
+        let changed = |way: &Vec<Object>| {
+            way[0].changed_at(outer, &|holder| match holder {
+                Object::List(items) => Object::list(items.iter().cloned().chain([way[2].clone(), Object::unknown()])),
+                other => other.with_entry(&way[1].text(), way[2].clone()),
+            })
         };
         self.set_powershell_variable(name, combinations(&[holders, keys, values]).iter().map(changed).collect(), state);
     }
