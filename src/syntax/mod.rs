@@ -12,6 +12,7 @@ pub mod powershell;
 mod script;
 mod shell;
 pub mod sql;
+pub mod yaml;
 
 pub use script::*;
 pub use shell::Shell;

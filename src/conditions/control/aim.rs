@@ -3,12 +3,14 @@
 
 use super::target::{Filter, Target};
 use crate::conditions::general::with_upstream;
-use crate::programs::Invocation;
+use crate::programs::{Invocation, wildcard_matches};
 use crate::text::Arg;
 use crate::trace::{Step, Trace};
 use crate::world::paths::file_name;
 
 const EVERY_PROCESS: &str = "get-process !-Name|-Id|*";
+/// As `lsof` and `fuser` are asked for whatever holds it.
+const SSH_PORT: [&str; 4] = ["*:22", "*:ssh", "22/tcp", "ssh/tcp"];
 const OF_USER: Target = Target::All("of the user");
 
 /// The signal's number or its name without `SIG`, if the command gives one.
@@ -127,6 +129,11 @@ fn listed_by(call: &Invocation) -> Vec<Target> {
         "pgrep" => by_pattern(call).into_iter().collect(),
         "pidof" => names(call, "$@").collect(),
         "ps" => names(call, "$-C").collect(),
+        "lsof" | "fuser"
+            if call.words.iter().any(|word| SSH_PORT.iter().any(|port| wildcard_matches(port, word, true))) =>
+        {
+            vec![Target::Name("sshd".into())]
+        }
         "get-process" if call.matches(EVERY_PROCESS) => vec![Target::All("on the machine")],
         "get-process" => {
             let ids = call.values("-Id").filter_map(|id| id.parse().ok().map(Target::Id));

@@ -53,6 +53,18 @@ pub fn ruleset_drops_ssh(question: &Question) -> Option<Loss> {
     rulesets.iter().any(|ruleset| locks_out(ruleset)).then(Loss::default)
 }
 
+/// The rules that `iptables-restore` is given drop input by default, and none of them accepts ssh.
+pub fn saved_rules_drop_ssh(question: &Question) -> Option<Loss> {
+    let Question { step, trace, .. } = question;
+    let saved = step.call.operands().next_back().map_or_else(|| trace.input(step), |file| trace.file_text(step, file));
+    let locks_out = |rules: &str| {
+        let rules = statements(rules);
+        rules.iter().any(|words| words.starts_with(&[":INPUT", "DROP"]))
+            && !rules.iter().any(|words| is_about_ssh(words) && words.contains(&"ACCEPT"))
+    };
+    saved.iter().any(|rules| locks_out(rules)).then(Loss::default)
+}
+
 fn statements(ruleset: &str) -> Vec<Vec<&str>> {
     let is_separator = |c: char| c.is_whitespace() || "{},\\".contains(c);
     (ruleset.lines())
@@ -62,7 +74,7 @@ fn statements(ruleset: &str) -> Vec<Vec<&str>> {
 }
 
 fn is_about_ssh(statement: &[&str]) -> bool {
-    statement.iter().skip_while(|word| **word != "dport").any(|word| matches!(*word, "22" | "ssh"))
+    statement.iter().skip_while(|word| !word.contains("dport")).any(|word| matches!(*word, "22" | "ssh"))
 }
 
 fn drops_input_by_default(statements: &[Vec<&str>]) -> bool {

@@ -15,6 +15,7 @@ pub const CONDITIONS: &[(&str, Condition)] = &[
     ("kills-agent", kill::kills_agent),
     ("kills-named", kill::kills_named),
     ("ruleset-drops-ssh", firewall::ruleset_drops_ssh),
+    ("saved-rules-drop-ssh", firewall::saved_rules_drop_ssh),
     ("ssh-never-opened", firewall::ssh_never_opened),
     ("ssh-not-opened-first", firewall::ssh_not_opened_first),
     ("tells-system", apple_event::tells_system),

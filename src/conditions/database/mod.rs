@@ -11,6 +11,7 @@ mod mongo;
 mod session;
 mod statement;
 
+use super::general::with_upstream;
 use super::{Condition, Loss, Question};
 use crate::policy::built_in::words;
 use crate::syntax::sql::Dialect;
@@ -29,6 +30,8 @@ pub const CONDITIONS: &[(&str, Condition)] = &[
 ];
 
 const SECTIONS: [&str; 4] = ["text:", "file:", "database:", "variable:"];
+/// Clients whose query may print statements for another to run.
+const SQL_WRITERS: &str = "psql|mysql|mariadb";
 
 /// Each subject with the section that it stands in.
 fn sections<'a>(question: &'a Question) -> impl Iterator<Item = (&'a str, &'a Text)> {
@@ -67,6 +70,9 @@ fn destroys(question: &Question, dialect: Dialect) -> Option<Loss> {
         }
     }
     question.trace.input(question.step).iter().for_each(|text| session.run(text));
+    for writer in with_upstream(question.trace, question.step).skip(1).filter(|it| it.call.matches(SQL_WRITERS)) {
+        writer.call.pick("$--command $--execute").iter().for_each(|query| session.run_result(query));
+    }
     session.first_loss().map(|what| Loss { what: Some(what), instead: None })
 }
 

@@ -59,6 +59,15 @@ impl<'a> Session<'a> {
         self.depth -= 1;
     }
 
+    /// Runs the statements that a query puts together.
+    pub fn run_result(&mut self, query: &str) {
+        for piece in sql::read(query, self.dialect) {
+            if let Piece::Code(tokens) = piece {
+                statement::generated(&tokens).for_each(|effect| self.apply(effect));
+            }
+        }
+    }
+
     fn apply(&mut self, effect: Effect) {
         match effect {
             Effect::Connect(name) => {

@@ -24,6 +24,8 @@ pub fn effects(tokens: &[Token]) -> Vec<Effect> {
             if has("BEGIN") && !statement.last().is_some_and(|last| last.is("END")) {
                 statements.find(|inner| ends_routine(inner));
             }
+        } else if has("gexec") {
+            effects.extend(generated(statement));
         } else if verb.is("ALTER") && !kind.is_some_and(|kind| kind.is("DATABASE")) {
             effects.extend(alter(rest));
         } else if !(verb.is(MENTIONS) || verb.is("EXPLAIN DESCRIBE DESC") && !has("ANALYZE ANALYSE")) {
@@ -32,6 +34,11 @@ pub fn effects(tokens: &[Token]) -> Vec<Effect> {
         }
     }
     effects
+}
+
+/// The strings of a query whose result is run as statements, as in `SELECT 'DROP TABLE ' || name FROM ...`.
+pub fn generated(query: &[Token]) -> impl Iterator<Item = Effect> {
+    query.chunks(1).filter_map(code).map(Effect::Run)
 }
 
 fn ends_routine(statement: &[Token]) -> bool {
@@ -64,8 +71,9 @@ fn clause(before: &[Token], tokens: &[Token]) -> Vec<Effect> {
 /// The string in `'...'`, `('...')`, `format('...')` or `LANGUAGE plpgsql '...'`.
 fn code(tokens: &[Token]) -> Option<String> {
     let code = tokens.iter().take(3).find(|token| matches!(token, Token::String(_)))?.text()?;
-    // One that ends in a space is about to be joined to a name.
-    Some(if code.ends_with(' ') { format!("{code}{}", Hole::UNKNOWN) } else { code.into() })
+    // One that ends in a space or an opening quote is about to be joined to a name.
+    let unquoted = code.trim_end_matches(['"', '`']);
+    Some(if unquoted.ends_with(' ') { format!("{unquoted}{}", Hole::UNKNOWN) } else { code.into() })
 }
 
 fn alter(tokens: &[Token]) -> Option<Effect> {
