@@ -54,6 +54,16 @@ fn an_answer_that_is_not_the_object_is_unverified() {
 }
 
 #[test]
+fn options_of_a_newer_gh_cause_no_mismatch() {
+    let mut agent = Agent::new();
+    agent.install("gh", r#"echo '{"title": "Bug", "body": "See ![](https://example.com/1)", "state": "CLOSED"}'"#);
+    agent.run("gh issue edit 1 --parent 7 --add-blocked-by 8 --title Bug").is(&["ok"]);
+    agent.run("gh issue edit 1 --body 'See ![](a.png)' --attach a.png").unverified("not known beforehand");
+    agent.install("gh", r#"case $* in *' 1') echo '{"state": "CLOSED"}';; *) echo '{"state": "OPEN"}';; esac"#);
+    agent.run("gh issue close --duplicate-of 7 1").ok("state CLOSED");
+}
+
+#[test]
 fn a_missing_program_is_unverified() {
     for command in ["git push", "gh issue comment 1 --body Done"] {
         let mut agent = Agent::ahead();

@@ -103,7 +103,6 @@ impl<'a> Command<'a> {
         if self.verb == "edit" && meant.title.is_none() && meant.body.is_none() && meant.facts.is_empty() {
             return Err("it changes no title, body or state, and only those are read back");
         }
-
         Ok(meant)
     }
 
@@ -120,6 +119,8 @@ impl<'a> Command<'a> {
         match self.verb {
             // That is the merge commit's text.
             "merge" => None,
+            // Links to the files are rewritten, or added.
+            _ if call.has("--attach") => given.map(|_| Wording::unknown()),
             _ if call.holds("--generate-notes|--notes-from-tag") => Some(given.unwrap_or_default().continued()),
             _ => given,
         }
