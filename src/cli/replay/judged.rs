@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::host::Host;
-use crate::host::transcript::{Command, PastCall};
-use crate::judge::{self, Judgement};
-use crate::trace::{Action, Trace};
+use crate::host::transcript::PastCall;
+use crate::judge::Judgement;
+use crate::trace::Trace;
 use crate::{Context, Level, Policy, Unjudged, Verdict};
 
 /// The guards whose conditions look at files and repositories.
@@ -43,19 +43,15 @@ impl<'a> Judge<'a> {
         self.policies.entry(context.cwd.clone()).or_insert_with(load).as_ref().map_err(Clone::clone)
     }
 
-    pub fn judge(&mut self, call: &PastCall, transcript: &Path) -> Judged {
-        let mut context = Context::new(call.cwd.as_deref().unwrap_or(self.here));
+    pub fn judge(&mut self, past: &PastCall, transcript: &Path) -> Judged {
+        let mut context = Context::new(past.cwd.as_deref().unwrap_or(self.here));
         context.transcript = Some(transcript.into());
-        context.unhooked_input = call.host == Host::Codex;
+        context.unhooked_input = past.host == Host::Codex;
         let policy = match self.policy(&context) {
             Ok(policy) => policy,
             Err(cause) => return Judged { verdict: cause.into(), stateful: BTreeSet::new() },
         };
-        let action = match &call.command {
-            Command::Script(text, shell) => Action::Script(text, (*shell).into()),
-            Command::Argv(words) => Action::Argv(words),
-        };
-        let Judgement { verdict, trace } = judge::examine(action, policy, &context);
+        let Judgement { verdict, trace } = past.call.examine(policy, &context);
         Judged { stateful: trace.map(|trace| stateful_rules(&trace, &verdict, policy)).unwrap_or_default(), verdict }
     }
 }

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Command, PastCall};
+use super::PastCall;
 use crate::host::Host;
+use crate::host::call::Call;
 use crate::syntax::Shell;
 
 /// A row with a call holds one of these. Inside a string their quotes would be escaped.
@@ -52,7 +53,7 @@ pub fn calls(row: &str) -> serde_json::Result<Vec<PastCall>> {
         };
         calls.extend(serde_json::from_str::<Input>(input.get())?.command.map(|text| PastCall {
             host: Host::Claude,
-            command: Command::Script(text, shell),
+            call: Call::Script(text, shell),
             cwd: row.cwd.clone(),
             time: row.timestamp.clone(),
         }));

@@ -10,8 +10,9 @@ use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Command, PastCall};
-use crate::host::Host;
+use super::PastCall;
+use crate::host::call::Call;
+use crate::host::{Host, patch};
 use crate::syntax::Shell;
 use crate::world::paths;
 
@@ -72,12 +73,12 @@ impl Conversation {
         let mut calls = Vec::new();
         for item in row.items.take().unwrap_or_else(|| vec![row]) {
             let found = self.commands(item)?.into_iter();
-            calls.extend(found.map(|(command, cwd)| PastCall { host: Host::Codex, command, cwd, time: time.clone() }));
+            calls.extend(found.map(|(call, cwd)| PastCall { host: Host::Codex, call, cwd, time: time.clone() }));
         }
         Ok(calls)
     }
 
-    fn commands(&mut self, row: Item) -> serde_json::Result<Vec<(Command, Option<PathBuf>)>> {
+    fn commands(&mut self, row: Item) -> serde_json::Result<Vec<(Call, Option<PathBuf>)>> {
         if matches!(row.kind.as_deref(), Some("session_meta" | "turn_context")) {
             self.cwd = row.payload.and_then(|payload| payload.cwd).or(self.cwd.take());
             return Ok(Vec::new());
@@ -98,40 +99,40 @@ impl Conversation {
             _ => Vec::new(),
         };
         let commands: Vec<_> = requests.into_iter().filter_map(|request| self.resolve(request)).collect();
-        self.awaited.extend(commands.iter().map(|(command, _)| identity(&self.hasher, command)));
+        self.awaited.extend(commands.iter().map(|(call, _)| self.hasher.hash_one(call.show())));
         self.awaited.drain(..self.awaited.len().saturating_sub(AWAITED));
         Ok(commands)
     }
 
     /// A run that no request has shown: one that a script put together. The person's own `!command` passes no hook.
-    fn unannounced(&mut self, run: &Item) -> serde_json::Result<Option<(Command, Option<PathBuf>)>> {
+    fn unannounced(&mut self, run: &Item) -> serde_json::Result<Option<(Call, Option<PathBuf>)>> {
         if run.source.is_some_and(|source| source.get() == r#""user_shell""#) {
             return Ok(None);
         }
         let found = self.resolve(Arguments { command: parse(run.command)?, workdir: run.cwd.clone(), shell: None });
-        Ok(found.filter(|(command, _)| {
-            let identity = identity(&self.hasher, command);
+        Ok(found.filter(|(call, _)| {
+            let identity = self.hasher.hash_one(call.show());
             let request = self.awaited.iter().position(|&awaited| awaited == identity);
             request.and_then(|place| self.awaited.remove(place)).is_none()
         }))
     }
 
     /// `None` for a patch.
-    fn resolve(&self, Arguments { command, workdir, shell }: Arguments) -> Option<(Command, Option<PathBuf>)> {
+    fn resolve(&self, Arguments { command, workdir, shell }: Arguments) -> Option<(Call, Option<PathBuf>)> {
         let folders = [self.cwd.as_deref(), workdir.as_deref()].into_iter().flatten().map(plain_path);
         let cwd = folders.reduce(|outer, inner| paths::resolve(&outer, &inner));
         let usual = if cwd.as_deref().is_some_and(paths::has_drive) { Shell::Powershell } else { Shell::Bash };
         let command = match command {
-            Words::Text(text) => Command::Script(text, shell.as_deref().and_then(shell_named).unwrap_or(usual)),
+            Words::Text(text) => Call::Script(text, shell.as_deref().and_then(shell_named).unwrap_or(usual)),
             Words::Argv(mut words) => match &words[..] {
-                [program, ..] if program == "apply_patch" => return None,
+                [program, ..] if patch::PROGRAMS.contains(&&**program) => return None,
                 [program, .., flag, _]
                     if let Some(shell) = shell_named(program)
                         && matches!(&**flag, "-c" | "-lc" | "-Command") =>
                 {
-                    Command::Script(words.pop()?, shell)
+                    Call::Script(words.pop()?, shell)
                 }
-                _ => Command::Argv(words),
+                _ => Call::Argv(words),
             },
         };
         Some((command, cwd.map(PathBuf::from)))
@@ -140,13 +141,6 @@ impl Conversation {
 
 fn parse<'a, T: Deserialize<'a>>(json: Option<&'a RawValue>) -> serde_json::Result<T> {
     serde_json::from_str(json.map_or("null", RawValue::get))
-}
-
-fn identity(hasher: &RandomState, command: &Command) -> u64 {
-    match command {
-        Command::Script(text, _) => hasher.hash_one(text),
-        Command::Argv(words) => hasher.hash_one(words),
-    }
 }
 
 fn shell_named(program: &str) -> Option<Shell> {

@@ -11,8 +11,8 @@ use std::sync::{Arc, LazyLock};
 use memchr::memmem::Finder;
 
 use super::Host;
+use super::call::Call;
 use crate::limits::COMMAND_BYTES;
-use crate::syntax::Shell;
 
 /// Room for the longest command that is judged, with every character escaped. Longer rows hold output and pictures.
 const ROW_BYTES: u64 = 8 * COMMAND_BYTES as u64;
@@ -21,16 +21,10 @@ const ROW_BYTES: u64 = 8 * COMMAND_BYTES as u64;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PastCall {
     pub host: Host,
-    pub command: Command,
+    pub call: Call,
     pub cwd: Option<PathBuf>,
     /// As the transcript writes it, in RFC 3339.
     pub time: Option<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Command {
-    Script(String, Shell),
-    Argv(Vec<String>),
 }
 
 /// Where the hosts keep their transcripts.
