@@ -76,6 +76,35 @@ fn finds_a_folder_that_gemini_does_not_trust() {
 }
 
 #[test]
+fn heeds_geminis_variables() {
+    let home = installed("gemini");
+    let off = home.write("../off.json", r#"{"hooksConfig": {"enabled": false}}"#);
+    let distrust =
+        home.write("../distrust.json", &json!({ home.path().to_str().unwrap(): "DO_NOT_TRUST" }).to_string());
+    let moved = ("GEMINI_CLI_TRUSTED_FOLDERS_PATH", distrust.to_str().unwrap());
+    for (variables, expected) in [
+        (vec![("GEMINI_CLI_SYSTEM_SETTINGS_PATH", off.to_str().unwrap())], "hooksConfig.enabled"),
+        (vec![("GEMINI_CLI_TRUST_WORKSPACE", "false")], "no folder is trusted"),
+        (vec![moved], "this folder is not trusted"),
+        (vec![moved, ("GEMINI_CLI_TRUST_WORKSPACE", "true")], "No faults"),
+    ] {
+        let output = home.command(common::BINARY).arg("doctor").envs(variables).output().unwrap();
+        let report = String::from_utf8_lossy(&output.stdout);
+        assert!(report.contains(expected), "expected {expected:?} in:\n{report}");
+    }
+}
+
+#[test]
+fn reads_copilots_other_ways_to_write_an_entry() {
+    let home = installed("copilot");
+    for (timeout, status, expected) in [(10, 0, "denies a probe"), (2, 1, "too short")] {
+        let handler = json!({ "exec": common::BINARY, "args": ["hook"], "timeout": timeout });
+        edit(&home, "../.copilot/hooks/shellwarden.json", |settings| settings["hooks"]["preToolUse"][0] = handler);
+        assert_report(&home, status, expected);
+    }
+}
+
+#[test]
 fn finds_an_entry_that_would_not_block() {
     for (pointer, value, expected) in [
         ("/matcher", json!("bash|Edit"), "no PreToolUse entry covers the Bash tool"),
@@ -115,6 +144,8 @@ fn finds_why_codex_would_skip_the_hook() {
         (format!("{state}\ntrusted_hash = 'sha256:00'"), "has changed since it was trusted"),
         (format!("\u{feff}{state}\r\nenabled = false\r\n"), "is disabled"),
         ("[features]\nhooks = false".into(), "remove features.hooks"),
+        ("[features]\ncodex_hooks = false".into(), "remove features.codex_hooks"),
+        ("[features]\ncodex_hooks = false\nhooks = true".into(), "is not trusted"),
         ("[features".into(), "config.toml"),
     ] {
         home.write("../.codex/config.toml", &config);

@@ -22,6 +22,27 @@ pub enum Host {
     Copilot,
 }
 
+impl Host {
+    /// The host's program, which is also its name on our command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+            Self::Copilot => "copilot",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Claude => "Claude Code",
+            Self::Codex => "Codex",
+            Self::Gemini => "Gemini CLI",
+            Self::Copilot => "Copilot CLI",
+        }
+    }
+}
+
 /// The conversations in which this process was started, as by the person's `!command`. None in a terminal.
 pub fn enclosing_sessions() -> Vec<String> {
     let sessions = ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"].into_iter().flat_map(std::env::var);

@@ -43,6 +43,15 @@ struct ConfigFile {
 #[derive(Default, Deserialize)]
 struct Features {
     hooks: Option<bool>,
+    codex_hooks: Option<bool>,
+}
+
+impl Features {
+    /// The key that decides whether hooks run, and its value. The older name counts where the newer is not set.
+    fn switch(&self) -> Option<(&'static str, bool)> {
+        let keys = [("features.hooks", self.hooks), ("features.codex_hooks", self.codex_hooks)];
+        keys.into_iter().find_map(|(key, value)| Some((key, value?)))
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -67,8 +76,8 @@ impl ConfigFile {
 pub struct Config {
     user: ConfigFile,
     trusts_project: bool,
-    /// The file that switches all hooks off.
-    switched_off_in: Option<PathBuf>,
+    /// Why no hook runs at all.
+    switched_off: Option<Fault>,
 }
 
 impl Config {
@@ -77,10 +86,10 @@ impl Config {
         let user = ConfigFile::read(&user_file)?;
         let trusts_project = user.projects.get(project).is_some_and(|it| it.trust_level.as_deref() == Some("trusted"));
         let local = if trusts_project { ConfigFile::read(&project_file)? } else { ConfigFile::default() };
-        let settings = [(local.features.hooks, project_file), (user.features.hooks, user_file)];
-        let deciding = settings.into_iter().find(|(hooks, _)| hooks.is_some());
-        let switched_off_in = deciding.filter(|(hooks, _)| *hooks == Some(false)).map(|(_, file)| file);
-        Ok(Self { user, trusts_project, switched_off_in })
+        let switches = [(local.features.switch(), project_file), (user.features.switch(), user_file)];
+        let deciding = switches.into_iter().find_map(|(switch, file)| Some((switch?, file)));
+        let switched_off = deciding.and_then(|((key, is_on), file)| (!is_on).then(|| Fault::switched_off(key, &file)));
+        Ok(Self { user, trusts_project, switched_off })
     }
 
     pub fn has_plugin(&self) -> bool {
@@ -89,8 +98,8 @@ impl Config {
 
     /// Why Codex would skip this handler.
     pub fn fault(&self, registration: &Registration) -> Option<Fault> {
-        if let Some(file) = &self.switched_off_in {
-            return Some(Fault::switched_off("features.hooks", file));
+        if self.switched_off.is_some() {
+            return self.switched_off.clone();
         }
         match registration.source.owner {
             Owner::Organisation => return None,

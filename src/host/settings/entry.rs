@@ -112,13 +112,14 @@ pub struct HookCommand {
 
 impl HookCommand {
     pub fn of(host: Host, handler: &Value) -> Option<Self> {
-        let preferred = match host {
-            Host::Codex if cfg!(windows) => "commandWindows",
-            Host::Copilot => COPILOT_COMMAND,
-            _ => "command",
+        let (preferred, takes_args) = match host {
+            Host::Codex if cfg!(windows) => ("commandWindows", false),
+            Host::Copilot if handler["exec"].is_string() => ("exec", true),
+            Host::Copilot => (COPILOT_COMMAND, false),
+            _ => ("command", host == Host::Claude),
         };
         let text = handler[preferred].as_str().or(handler["command"].as_str())?.to_owned();
-        let args = serde_json::from_value(handler["args"].clone()).ok().filter(|_| host == Host::Claude);
+        let args = serde_json::from_value(handler["args"].clone()).ok().filter(|_| takes_args);
         Some(Self { text, args })
     }
 

@@ -1,5 +1,6 @@
 //! Why Gemini CLI would skip a registered hook.
 
+use std::env;
 use std::path::Path;
 
 use serde_json::Value;
@@ -7,8 +8,12 @@ use serde_json::Value;
 use super::document::{self, Document};
 use super::health::Fault;
 use super::layers::Layers;
+use super::places::named;
 use super::registration::Registration;
 use crate::host::Host;
+
+/// It overrides every decision on a folder.
+const TRUST_VARIABLE: &str = "GEMINI_CLI_TRUST_WORKSPACE";
 
 pub fn fault(layers: &Layers, registration: &Registration, project: &Path) -> Option<Fault> {
     if let Some(source) = layers.deciding("/hooksConfig/enabled", false) {
@@ -20,6 +25,13 @@ pub fn fault(layers: &Layers, registration: &Registration, project: &Path) -> Op
     if let Some((source, _)) = layers.0.iter().find(|(_, settings)| lists_it(settings)) {
         return Some(Fault::switched_off("its name in hooksConfig.disabled", &source.file));
     }
+    match env::var(TRUST_VARIABLE).as_deref() {
+        Ok("true") => return None,
+        Ok("false") => {
+            return Some(Fault::new("no folder is trusted, so no hook runs", format!("unset {TRUST_VARIABLE}")));
+        }
+        _ => {}
+    }
     let heeds_trust = layers.deciding("/security/folderTrust/enabled", false).is_none();
     (heeds_trust && trust_in(project)? == "DO_NOT_TRUST").then(|| {
         Fault::new("this folder is not trusted, so no hook runs in it", "start `gemini` here and type /permissions")
@@ -28,7 +40,8 @@ pub fn fault(layers: &Layers, registration: &Registration, project: &Path) -> Op
 
 /// The nearest decision on a folder. Where there is none, Gemini CLI asks as it starts.
 fn trust_in(project: &Path) -> Option<Value> {
-    let text = document::read(&Host::Gemini.folder().ok()?.join("trustedFolders.json")).ok()??;
+    let usual = Host::Gemini.folder().ok()?.join("trustedFolders.json");
+    let text = document::read(&named("GEMINI_CLI_TRUSTED_FOLDERS_PATH").unwrap_or(usual)).ok()??;
     let decisions = Document::parse(Host::Gemini, &text).ok()?.value();
     let applies = |(folder, trust): &(&String, &Value)| {
         let reach = Path::new(folder).ancestors().nth(usize::from(*trust == "TRUST_PARENT"));

@@ -87,7 +87,7 @@ impl Health {
         let broken =
             |problem: String| Fault::new(format!("{}: {problem}", source.file.display()), repair(host, source));
         for event in [names.before, names.after] {
-            let Some(registration) = registrations.iter().find(|it| it.covers(event, names.shell)) else {
+            let Some(registration) = registrations.iter().find(|it| it.covers_shell(host, event)) else {
                 self.report(broken(format!("no {event} entry covers the {} tool", names.shell)));
                 continue;
             };

@@ -29,7 +29,7 @@ impl Layers {
             return None;
         }
         let all = self.0.iter().flat_map(|(source, settings)| Registration::all_in(host, source, settings));
-        let copies: Vec<_> = all.filter(|it| it.covers(host.names().before, host.names().shell)).collect();
+        let copies: Vec<_> = all.filter(|it| it.covers_shell(host, host.names().before)).collect();
         copies.iter().enumerate().find_map(|(index, first)| {
             let second = copies[index + 1..].iter().find(|other| other.command == first.command)?;
             Some(Fault::new(

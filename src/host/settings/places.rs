@@ -40,29 +40,14 @@ pub fn project_root(folder: &Path) -> &Path {
     below_home.find(|ancestor| ancestor.join(".git").exists()).unwrap_or(folder)
 }
 
+/// The path in an environment variable.
+pub fn named(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
 impl Host {
-    /// The host's program, which is also its name on our command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Gemini => "gemini",
-            Self::Copilot => "copilot",
-        }
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Claude => "Claude Code",
-            Self::Codex => "Codex",
-            Self::Gemini => "Gemini CLI",
-            Self::Copilot => "Copilot CLI",
-        }
-    }
-
     /// The folder of the user's settings and transcripts.
     pub fn folder(self) -> Result<PathBuf, Error> {
-        let named = |variable| env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from);
         let in_home = |name| folders::own_home().map(|home| home.join(name));
         let folder = match self {
             Self::Claude => named("CLAUDE_CONFIG_DIR").or_else(|| in_home(".claude")),
@@ -115,19 +100,28 @@ impl Host {
     }
 
     fn managed_files(self) -> Vec<PathBuf> {
-        let patterns: &[&str] = match (self, env::consts::OS) {
-            (Self::Claude, "macos") => &["/Library/Application Support/ClaudeCode/managed-settings.json"],
-            (Self::Claude, "windows") => &["C:/Program Files/ClaudeCode/managed-settings.json"],
-            (Self::Claude, _) => {
-                &["/etc/claude-code/managed-settings.json", "/etc/claude-code/managed-settings.d/*.json"]
-            }
-            (Self::Gemini, "macos") => &["/Library/Application Support/GeminiCli/settings.json"],
-            (Self::Gemini, "windows") => &["C:/ProgramData/gemini-cli/settings.json"],
-            (Self::Gemini, _) => &["/etc/gemini-cli/settings.json"],
-            (Self::Codex, "linux" | "macos") => &["/etc/codex/hooks.json"],
-            (Self::Codex | Self::Copilot, _) => &[],
+        if let Some(file) = named("GEMINI_CLI_SYSTEM_SETTINGS_PATH").filter(|_| self == Self::Gemini) {
+            return vec![file];
+        }
+        let folder = match (self, env::consts::OS) {
+            (Self::Claude, "macos") => "/Library/Application Support/ClaudeCode",
+            (Self::Claude, "windows") => "C:/Program Files/ClaudeCode",
+            (Self::Claude, _) => "/etc/claude-code",
+            (Self::Codex, "windows") => "C:/ProgramData/OpenAI/Codex",
+            (Self::Codex, _) => "/etc/codex",
+            (Self::Gemini, "macos") => "/Library/Application Support/GeminiCli",
+            (Self::Gemini, "windows") => "C:/ProgramData/gemini-cli",
+            (Self::Gemini, _) => "/etc/gemini-cli",
+            (Self::Copilot, "windows") => "C:/ProgramData/GitHub/Copilot",
+            (Self::Copilot, _) => "/etc/github-copilot",
         };
-        patterns.iter().flat_map(|pattern| files::matching(pattern)).map(PathBuf::from).collect()
+        let patterns: &[&str] = match self {
+            Self::Claude => &["managed-settings.json", "managed-settings.d/*.json"],
+            Self::Codex => &["hooks.json"],
+            Self::Gemini => &["settings.json"],
+            Self::Copilot => &["policy.d/*.json"],
+        };
+        patterns.iter().flat_map(|pattern| files::matching(&format!("{folder}/{pattern}"))).map(PathBuf::from).collect()
     }
 
     /// The hooks of the host's newest copy of the plugin.
