@@ -72,5 +72,6 @@ pub enum Pure {
     /// `sprintf`
     Format,
     ShellSplit,
+    ShellJoin,
     ShellQuote,
 }

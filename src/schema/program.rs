@@ -97,6 +97,8 @@ pub struct Runs {
     pub command: String,
     /// Template: words that are joined with spaces and read as a script; `$stdin` is the input.
     pub script: String,
+    /// Whether those of several such words that hold a space are quoted, as in a Windows command line.
+    pub quotes: bool,
     /// Template: a script file.
     pub file: String,
     /// Template: the script's `$0`.
@@ -183,6 +185,10 @@ pub enum Launcher {
     PackageScript,
     /// Runs the recipes of the goals in `command`.
     Make,
+    /// Runs the recipes that `command` names in a justfile.
+    Just,
+    /// Runs each quoted string in `script`, as in a JSON list.
+    Strings,
     /// Runs the alias that stands in place of a subcommand.
     GitAlias,
     /// Runs `script` in each submodule.
@@ -221,6 +227,11 @@ pub enum Prints {
     Sequence,
     Head,
     Tail,
-    /// The commands that the awk program in its first operand puts together.
-    AwkCommands,
+    Fields,
+    // The rest are worked out only where a shell reads them.
+    Awk,
+    Grep,
+    Sed,
+    /// Its input, with variables filled in, as the shell will do in its turn.
+    Template,
 }

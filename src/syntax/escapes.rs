@@ -1,4 +1,4 @@
-//! The backslash escapes that bash's `$'...'`, Python, Node and Perl took from C.
+//! The backslash escapes that bash's `$'...'`, the inline languages took from C.
 
 const ESCAPE: u8 = 0x1b;
 

@@ -7,6 +7,7 @@ mod cursor;
 pub mod escapes;
 pub mod expression;
 pub mod inline;
+pub mod justfile;
 pub mod makefile;
 pub mod powershell;
 mod script;
@@ -22,6 +23,17 @@ use std::borrow::Cow;
 use crate::limits::Unjudged;
 use crate::schema::Language;
 use crate::world::Context;
+
+/// Text that a task runner hands to one shell.
+pub struct Recipe {
+    /// Empty for a `$(shell ...)` that runs while a makefile is read.
+    pub target: String,
+    pub text: String,
+    /// For text in an included file, the line of the `include`.
+    pub line: u32,
+    /// Marked with `-`: the runner goes on if it fails.
+    pub may_fail: bool,
+}
 
 /// Reads any text. What no parser reads is cut wherever a command could start, so only a limit fails.
 pub fn parse(text: &str, language: Language, context: &Context) -> Result<Script, Unjudged> {

@@ -21,6 +21,7 @@ mod output;
 mod overlay;
 mod powershell;
 mod record;
+mod regex;
 mod scope;
 mod shell;
 mod state;

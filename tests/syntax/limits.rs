@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use shellwarden::limits::NESTING;
 use shellwarden::schema::Language;
-use shellwarden::syntax::{Script, parse};
+use shellwarden::syntax::{Script, justfile, parse};
 use shellwarden::{Context, Unjudged};
 
 use crate::makefile::make;
@@ -115,5 +115,6 @@ fn no_jumble_of_syntax_panics() {
             assert!(parse(&text, language, &context()).is_ok(), "{text:?}");
         }
         assert!(make(&text, &[]).is_ok(), "{text:?}");
+        assert!(justfile::recipes(&text, &[]).is_ok(), "{text:?}");
     }
 }

@@ -2,6 +2,7 @@
 
 mod bash;
 mod inline;
+mod justfile;
 mod limits;
 mod makefile;
 mod print;

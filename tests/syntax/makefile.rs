@@ -1,4 +1,5 @@
-use shellwarden::syntax::makefile::{Recipe, Request, recipes};
+use shellwarden::syntax::Recipe;
+use shellwarden::syntax::makefile::{Request, recipes};
 use shellwarden::text::Hole;
 
 use crate::check_all;

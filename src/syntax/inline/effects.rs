@@ -108,7 +108,7 @@ impl Machine<'_> {
         let mut next = || arguments.next().unwrap_or_default();
         match call {
             // Quoting again and again grows the text fourfold each time.
-            Call::Yields(Pure::ShellQuote) if !self.may_copy(weight) => {}
+            Call::Yields(Pure::ShellQuote | Pure::ShellJoin) if !self.may_copy(weight) => {}
             Call::Yields(pure) => return yielded(*pure, arguments, self.library),
             Call::Shows => {}
             Call::Starts(form) => self.start(*form, arguments.collect(), &options),
@@ -230,6 +230,10 @@ fn yielded(call: Pure, mut arguments: impl Iterator<Item = Value>, library: &Lib
         Pure::Resolve => arguments.map(Value::into_word).reduce(values::resolve).map_or(Value::text("."), Value::Text),
         Pure::Format => values::percent_format(&next(), arguments),
         Pure::ShellSplit => values::shell_split(next()),
+        Pure::ShellJoin => Value::Text(values::join(
+            next().into_items().into_iter().map(|item| values::shell_quote(item.into_word())),
+            " ",
+        )),
         Pure::ShellQuote => Value::Text(values::shell_quote(next().into_word())),
     }
 }

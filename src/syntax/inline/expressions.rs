@@ -1,5 +1,7 @@
 //! Works out the value of an expression, making the calls in it on the way.
 
+use std::num::NonZeroU8;
+
 use super::awk;
 use super::machine::Machine;
 use super::tokens::{Kind, Token};
@@ -92,6 +94,9 @@ impl<'a> Machine<'a> {
                 }
                 // Node needs no `;` before a line that starts with an array.
                 (Kind::Group(b'[', _), [dot, method, ..]) if dot.is(".") && method.is("forEach") => break,
+                (Kind::Group(b'[', key), _) if matches!(&value, Value::Name(name) if name == "sys.argv") => {
+                    argument(key)
+                }
                 (Kind::Group(b'[', key), _) => {
                     let key = self.value(key);
                     self.element(value, &key)
@@ -282,6 +287,19 @@ pub fn split_body(code: Code<'_>) -> (Code<'_>, Code<'_>) {
             || token.line > code[0].line && token.name().is_some()
     };
     code.split_at(code.iter().position(ends).unwrap_or(code.len()))
+}
+
+/// `sys.argv[1]` and `sys.argv[1:]`, which the trace holds as `$1` and `$@`.
+fn argument(key: Code) -> Value {
+    match key {
+        [place] if let Some(place) = place.name().filter(|name| name.parse::<NonZeroU8>().is_ok()) => {
+            values::variable(&Value::text(place), Value::Unknown)
+        }
+        [first, colon] if first.is("1") && colon.is(":") => {
+            Value::List(vec![values::variable(&Value::text("@"), Value::Unknown)])
+        }
+        _ => Value::Unknown,
+    }
 }
 
 /// Takes the arguments of a call without parentheses.

@@ -10,7 +10,9 @@ mod variables;
 use std::collections::{HashMap, HashSet};
 
 use self::rules::Rules;
+pub(super) use self::rules::without_marks;
 use self::variables::Variable;
+use super::Recipe;
 use crate::limits::{NESTING, Unjudged, with_stack};
 
 /// Bytes that expanding variables may read and write. Past this, they are unknown and only literal text is left.
@@ -24,17 +26,6 @@ pub struct Request<'a> {
     pub folder: &'a str,
     pub environment: &'a dyn Fn(&str) -> Option<String>,
     pub include: &'a dyn Fn(&str) -> Option<String>,
-}
-
-/// Text that make hands to one shell.
-pub struct Recipe {
-    /// Empty for a `$(shell ...)` that runs while the makefile is read.
-    pub target: String,
-    pub text: String,
-    /// For text in an included file, the line of the `include`.
-    pub line: u32,
-    /// Marked with `-`: make goes on if it fails.
-    pub may_fail: bool,
 }
 
 pub fn recipes(request: &Request) -> Result<Vec<Recipe>, Unjudged> {
@@ -134,7 +125,7 @@ fn first_word(text: &str) -> (&str, &str) {
 }
 
 /// The lines of `text`, each with those that it continues onto.
-fn logical_lines(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn logical_lines(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = Some(text);
     std::iter::from_fn(move || {
         let text = rest.take()?;

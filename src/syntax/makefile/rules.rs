@@ -200,7 +200,7 @@ impl Make<'_> {
 }
 
 /// A recipe line without the `@`, `+` and `-` before it, and whether `-` was among them.
-fn without_marks(line: &str) -> (&str, bool) {
+pub fn without_marks(line: &str) -> (&str, bool) {
     let command = line.trim_start_matches(['@', '+', '-', ' ', '\t']);
     (command, line[..line.len() - command.len()].contains('-'))
 }

@@ -5,6 +5,7 @@ use crate::text::{Arg, Hole};
 use crate::trace::choices::Choices;
 use crate::trace::expand::pattern_matches;
 use crate::trace::overlay::{self, Content, Presence};
+use crate::trace::regex::{SEARCH_COST, compiled};
 use crate::trace::state::{Outcome, Outcomes, State};
 use crate::trace::streams::resolved;
 use crate::trace::walker::{Frame, Walk, Walker};
@@ -77,6 +78,9 @@ impl Walker<'_> {
             };
             return if operator == "!=" { equal.negated() } else { equal };
         }
+        if operator == "=~" {
+            return Outcome::with_status(state, self.matches_regex(left, right));
+        }
         let mut number = |text: &Arg| match brackets {
             Brackets::Double => self.evaluate(text, &mut state),
             Brackets::Single => text.trim().parse::<i64>().ok(),
@@ -93,6 +97,12 @@ impl Walker<'_> {
             _ => None,
         });
         Outcome::with_status(state, holds)
+    }
+
+    /// Quotes would have made the pattern plain text, so that reading counts too.
+    fn matches_regex(&self, text: &Arg, pattern: &str) -> Option<bool> {
+        let text = text.known().filter(|text| self.trace.can_copy((text.len() + pattern.len()) * SEARCH_COST))?;
+        Some(compiled(pattern, false)?.is_match(text) || text.contains(pattern))
     }
 
     fn file_test(&mut self, operator: &str, path: &Arg, frame: &Frame, state: State) -> Outcome {

@@ -2,6 +2,7 @@
 
 use super::{Launch, joined};
 use crate::programs::Invocation;
+use crate::syntax::applescript::pieces as quoted_pieces;
 use crate::syntax::escapes::unescaped;
 use crate::text::{Arg, Text};
 use crate::trace::expand::matched_names;
@@ -95,6 +96,12 @@ impl Walker<'_> {
             table.lines().filter_map(scheduled_command).flat_map(|job| ["(", job, "\n)\n"]).collect::<String>().into()
         };
         self.scripts(launch, tables.iter().map(jobs).collect(), state)
+    }
+
+    pub(super) fn strings(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
+        let pieces = quoted_pieces(&joined(&launch.call.pick(&launch.runs.script)), &['"', '\'']);
+        let script: String = pieces.iter().flat_map(|(_, string)| [string, "\n"]).collect();
+        self.scripts(launch, vec![script.into()], state)
     }
 
     /// Only lines that are entered run.

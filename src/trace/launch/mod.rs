@@ -20,6 +20,7 @@ use super::variables::{Value, Variables, remote_home};
 use super::walker::{Frame, Walk, Walker};
 use crate::programs::{Invocation, STDIN};
 use crate::schema::{Launcher, Place, Prints, Runs};
+use crate::syntax::cmd;
 use crate::text::{Arg, Text};
 
 /// A step that runs something, and the entry of its data that says how.
@@ -122,6 +123,8 @@ impl Walker<'_> {
             Some(Launcher::GitAlias) => return self.git_alias(launch, state),
             Some(Launcher::GitSubmodules) => return self.git_submodules(launch, state),
             Some(Launcher::Make) => return self.make(launch, state),
+            Some(Launcher::Just) => return self.just(launch, state),
+            Some(Launcher::Strings) => return self.strings(launch, state),
             Some(Launcher::Powershell) => return self.start_powershell(launch, state),
             Some(Launcher::Cmd) => return self.start_cmd(launch, state),
             Some(Launcher::CommandLine) => return self.start_program(launch, state),
@@ -138,12 +141,15 @@ impl Walker<'_> {
         if runs.script == STDIN {
             return self.input_as_script(launch, state);
         }
-        let words = call.pick(&runs.script);
+        let mut words = call.pick(&runs.script);
+        if runs.quotes && words.len() > 1 {
+            words = words.iter().map(|word| cmd::quote(word).as_ref().into()).collect();
+        }
         self.scripts(launch, Vec::from_iter((!words.is_empty()).then(|| joined(&words))), state)
     }
 
     pub(super) fn input_as_script(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
-        let texts = self.trace.read_input(&launch.frame.input.input, &state.overlay);
+        let texts = self.trace.read_script(&launch.frame.input.input, &state.overlay);
         // The shell uses its input up, so its commands do not read their own text.
         self.scripts(&Launch { frame: &launch.frame.reading(Input::text("")), ..*launch }, texts, state)
     }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::Launch;
-use super::tasks::Task;
 use crate::programs::wildcard_matches;
+use crate::syntax::Recipe;
 use crate::text::{Arg, Text};
 use crate::trace::state::{Outcome, State};
 use crate::trace::walker::{Walk, Walker};
@@ -32,11 +32,16 @@ struct Package {
 
 impl Package {
     /// The script of this name, between its pre and post steps.
-    fn tasks(&self, name: &str, arguments: &str, with_hooks: bool) -> Vec<Task> {
+    fn tasks(&self, name: &str, arguments: &str, with_hooks: bool) -> Vec<Recipe> {
         let task = |(prefix, arguments): (&str, &str)| {
             let key = format!("{prefix}{name}");
             let script = self.manifest.scripts.get(&key).filter(|_| with_hooks || prefix.is_empty())?.as_str()?;
-            Some(Task { text: format!("{script} {arguments}").into(), line: self.line_of(&key)?, may_fail: false })
+            Some(Recipe {
+                text: format!("{script} {arguments}"),
+                line: self.line_of(&key)?,
+                may_fail: false,
+                target: key,
+            })
         };
         [("pre", ""), ("", arguments), ("post", "")].into_iter().filter_map(task).collect()
     }
@@ -65,7 +70,7 @@ impl Walker<'_> {
         let scripts = packages.iter().map(|package| (package, package.tasks(name, &arguments, with_hooks)));
         let mut scripts: Vec<_> = scripts.filter(|(_, tasks)| !tasks.is_empty()).collect();
         let Some(last) = scripts.pop() else { return Ok(None) };
-        let run = |walker: &mut Self, (package, tasks): (&Package, Vec<Task>), state: State| {
+        let run = |walker: &mut Self, (package, tasks): (&Package, Vec<Recipe>), state: State| {
             walker.run_tasks(launch, (&format!("{}/{MANIFEST}", package.folder), name), &package.folder, tasks, &state)
         };
         let earlier = self.in_turn(scripts, state.clone(), run)?;

@@ -1,8 +1,8 @@
-//! Task runners, which hand text from a file of their own to a shell, and make as one of them.
+//! Task runners, which hand text from a file of their own to a shell.
 
 use super::Launch;
 use super::scripts::in_file;
-use crate::syntax::makefile;
+use crate::syntax::{Recipe, justfile, makefile};
 use crate::text::Text;
 use crate::trace::budget::Visited;
 use crate::trace::choices::Choices;
@@ -11,42 +11,45 @@ use crate::trace::walker::{Walk, Walker};
 use crate::world::paths;
 
 const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
-
-/// Shell text from a task runner's file.
-pub struct Task {
-    pub text: Text,
-    pub line: u32,
-    pub may_fail: bool,
-}
+const JUSTFILES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
 
 impl Walker<'_> {
     pub(super) fn make(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
+        self.run_recipes(launch, &MAKEFILES, state, |walker, makefile, operands, folder| {
+            let step = &walker.trace.steps[launch.id];
+            makefile::recipes(&makefile::Request {
+                makefile,
+                operands,
+                folder,
+                environment: &|name| walker.trace.variable(step, name).pop().map(|value| value.to_string()),
+                include: &|file| walker.task_file(launch, &paths::resolve(folder, file)).map(|text| text.to_string()),
+            })
+        })
+    }
+
+    pub(super) fn just(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
+        self.run_recipes(launch, &JUSTFILES, state, |_, text, operands, _| justfile::recipes(text, operands))
+    }
+
+    /// `read` finds the recipes, given the file's text, the operands and the folder.
+    fn run_recipes(
+        &mut self,
+        launch: &Launch,
+        usual_files: &[&str],
+        state: &State,
+        read: impl FnOnce(&Self, &str, &[&str], &str) -> Walk<Vec<Recipe>>,
+    ) -> Walk<Option<Outcome>> {
         let folder = self.task_folder(launch);
         let named = launch.call.value("--file").map(|file| &*file.text);
-        let mut files = named
-            .as_ref()
-            .map_or(&MAKEFILES[..], std::slice::from_ref)
-            .iter()
-            .map(|file| paths::resolve(&folder, file));
-        let Some((path, text)) = files.find_map(|path| Some((path.clone(), self.task_file(launch, &path)?))) else {
+        let files = named.as_ref().map_or(usual_files, std::slice::from_ref);
+        let mut paths = files.iter().map(|file| paths::resolve(&folder, file));
+        let Some((text, path)) = paths.find_map(|path| Some((self.task_file(launch, &path)?, path))) else {
             return Ok(None);
         };
         let words = launch.call.pick(&launch.runs.command);
         let operands: Vec<&str> = words.iter().map(|word| &*word.text).collect();
-        let step = &self.trace.steps[launch.id];
-        let recipes = makefile::recipes(&makefile::Request {
-            makefile: &text,
-            operands: &operands,
-            folder: &folder,
-            environment: &|name| self.trace.variable(step, name).pop().map(|value| value.to_string()),
-            include: &|file| self.task_file(launch, &paths::resolve(&folder, file)).map(|text| text.to_string()),
-        })?;
-        let tasks = recipes.into_iter().map(|recipe| Task {
-            text: recipe.text.into(),
-            line: recipe.line,
-            may_fail: recipe.may_fail,
-        });
-        self.run_tasks(launch, (&path, &operands.join(" ")), &folder, tasks.collect(), state).map(Some)
+        let recipes = read(self, &text, &operands, &folder)?;
+        self.run_tasks(launch, (&path, &operands.join(" ")), &folder, recipes, state).map(Some)
     }
 
     pub(super) fn task_folder(&self, launch: &Launch) -> String {
@@ -68,7 +71,7 @@ impl Walker<'_> {
         launch: &Launch,
         (path, name): (&str, &str),
         folder: &str,
-        tasks: Vec<Task>,
+        tasks: Vec<Recipe>,
         state: &State,
     ) -> Walk {
         let project = paths::from_native(&self.trace.context.cwd);
@@ -81,7 +84,11 @@ impl Walker<'_> {
                 let (mut failures, mut next) = (Outcomes::default(), Some(state));
                 for task in &tasks {
                     let Some(state) = next else { break };
-                    let outcome = walker.in_new_shell(&task.text, &in_file(frame, file, Some(task.line)), state)?;
+                    let outcome = walker.in_new_shell(
+                        &task.text.as_str().into(),
+                        &in_file(frame, file, Some(task.line)),
+                        state,
+                    )?;
                     next = if task.may_fail {
                         outcome.merged(&walker.trace.steps)
                     } else {

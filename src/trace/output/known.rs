@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 
+use super::filters::{cut, grep, sed};
 use super::format::{echo, printf};
 use super::translate::translated;
 use crate::programs::Invocation;
@@ -29,6 +30,10 @@ pub fn output(trace: &Trace, step: &Step, hole: char) -> Option<Vec<Text>> {
     let each_operand = |line: &dyn Fn(&str) -> String| operands().iter().map(|word| line(word) + "\n").collect();
     let filtered = |filter: &dyn Fn(&Text) -> Option<String>| -> Option<Vec<Text>> {
         concatenated(trace, step, &operands())?.iter().map(|text| filter(text).map(Text::from)).collect()
+    };
+    let filtered_after_program = |filter: &dyn Fn(&str, &str) -> Option<String>| -> Option<Vec<Text>> {
+        let (program, files) = (call.operands().next()?, matched(&call.pick("$2..")));
+        concatenated(trace, step, &files)?.iter().map(|text| filter(program, text).map(Text::from)).collect()
     };
     let text: String = match step.prints()? {
         Prints::Nothing => String::new(),
@@ -59,7 +64,14 @@ pub fn output(trace: &Trace, step: &Step, hole: char) -> Option<Vec<Text>> {
             each_operand(&|name| if name.contains('/') { name.into() } else { format!("{}/{name}", Hole::UNKNOWN) })
         }
         Prints::RepositoryRoot => repository_root(step)? + "\n",
-        Prints::AwkCommands => return awk_commands(call, hole),
+        Prints::Fields => return filtered(&|text| cut(call, text.known()?)),
+        Prints::Awk | Prints::Grep | Prints::Sed | Prints::Template if !trace.outputs.for_script.get() => return None,
+        Prints::Template => return concatenated(trace, step, &[]),
+        Prints::Awk => printed_by_awk(call.operands().next()?)?,
+        Prints::Grep => return filtered_after_program(&|pattern, text| grep(call, pattern, text)),
+        Prints::Sed => {
+            return filtered_after_program(&|program, text| sed(call, program, text, &|bytes| trace.can_copy(bytes)));
+        }
         Prints::Sequence => sequence(&operands())?,
     };
     Some(vec![text.into()])
@@ -85,14 +97,6 @@ fn concatenated(trace: &Trace, step: &Step, files: &[Arg]) -> Option<Vec<Text>> 
             Some(vec![all.into()])
         }
     }
-}
-
-/// As in `awk '{ print "kill " $1 }' | sh`. It may also print nothing of the kind, so its hole stays a choice.
-fn awk_commands(call: &Invocation, hole: char) -> Option<Vec<Text>> {
-    let printed = printed_by_awk(call.operands().next().filter(|program| program.contains('"'))?)?;
-    let is_command =
-        |line: &str| line.split_once(' ').is_some_and(|(program, _)| !program.is_empty() && is_known(program));
-    printed.lines().any(is_command).then(|| vec![format!("{hole}\n").into(), printed.into()])
 }
 
 fn base64(call: &Invocation, text: &str) -> Option<String> {

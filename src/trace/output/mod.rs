@@ -2,6 +2,7 @@
 //!
 //! A step's output goes through pipes and files as a hole, so `cat big.log | grep x` never reads the log.
 
+mod filters;
 mod format;
 mod known;
 mod translate;
@@ -35,6 +36,8 @@ pub struct Outputs {
     read_bytes: Cell<usize>,
     copied_bytes: Cell<usize>,
     depth: Cell<usize>,
+    /// The text is wanted as a script, which is worth more work than a value is.
+    for_script: Cell<bool>,
 }
 
 impl Outputs {
@@ -78,6 +81,14 @@ impl Trace {
         let affordable = bytes <= FREE_COPY_BYTES || copied.get() + bytes <= COPIED_BYTES;
         copied.set((copied.get() + bytes).min(COPIED_BYTES));
         affordable
+    }
+
+    /// An input that a shell reads as its script.
+    pub(super) fn read_script(&self, input: &Input, overlay: &Overlay) -> Vec<Text> {
+        self.outputs.for_script.set(true);
+        let texts = self.read_input(input, overlay);
+        self.outputs.for_script.set(false);
+        texts
     }
 
     pub(super) fn read_input(&self, input: &Input, overlay: &Overlay) -> Vec<Text> {

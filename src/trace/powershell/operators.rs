@@ -2,20 +2,17 @@
 
 use std::cmp::Ordering;
 
-use regex_lite::{Regex, RegexBuilder};
+use regex_lite::Regex;
 
 use super::object::{ITEM_BYTES, MAX_ITEMS, Object};
 use crate::limits::COMMAND_BYTES;
 use crate::programs::wildcard_matches;
 use crate::text::Text;
 use crate::trace::choices::Choice;
+use crate::trace::regex::{SEARCH_COST, compiled};
 
-/// A pattern that compiles to more than this is not worked out.
-const REGEX_BYTES: usize = 16 << 10;
-/// Nor is a longer pattern of `-like`, each of whose stars takes a level of the stack.
+/// A longer pattern of `-like` is not worked out, since each of its stars takes a level of the stack.
 const WILDCARD_BYTES: usize = 256;
-/// About how many times slower it is to search a text than to copy it.
-const SEARCH_COST: usize = 8;
 
 /// What working the operator out counts as, in copied bytes.
 pub fn cost(left: &Object, operator: &str, right: &Object) -> usize {
@@ -192,11 +189,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn regex(&self, pattern: &Object) -> Option<Regex> {
-        RegexBuilder::new(&pattern.known_text()?)
-            .case_insensitive(self.ignores_case)
-            .size_limit(REGEX_BYTES)
-            .build()
-            .ok()
+        compiled(&pattern.text(), self.ignores_case)
     }
 
     fn split(&self, left: &Object, right: &Object) -> Option<Object> {

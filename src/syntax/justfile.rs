@@ -1,0 +1,161 @@
+//! The shell text that `just` would run. A value that is more than one string or name is unknown.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Recipe;
+use super::makefile::{logical_lines, without_marks};
+use crate::limits::{NESTING, Unjudged};
+use crate::text::Hole;
+
+/// Bytes of values that may be filled in. Past this, they are unknown and only literal text is left.
+const FILLED_BYTES: usize = 4 << 20;
+
+/// `name parameters: dependencies`, and the indented lines below it.
+#[derive(Clone, Default)]
+struct Rule<'a> {
+    parameters: Vec<String>,
+    dependencies: &'a str,
+    lines: Vec<(u32, &'a str)>,
+}
+
+#[derive(Default)]
+struct Just<'a> {
+    rules: HashMap<String, Rule<'a>>,
+    first: Option<String>,
+    aliases: HashMap<&'a str, &'a str>,
+    variables: HashMap<String, String>,
+    visited: HashSet<String>,
+    filled_bytes: usize,
+    recipes: Vec<Recipe>,
+}
+
+/// `operands` are `name=value` words, then each recipe with its arguments.
+pub fn recipes(justfile: &str, operands: &[&str]) -> Result<Vec<Recipe>, Unjudged> {
+    let text = super::as_saved_on_unix(justfile);
+    let mut just = Just::default();
+    just.read(&text);
+    let overrides: Vec<_> = operands.iter().map_while(|word| word.split_once('=')).collect();
+    let mut words: Vec<String> = operands[overrides.len()..].iter().map(|word| word.to_string()).collect();
+    just.variables.extend(overrides.into_iter().map(|(name, value)| (name.into(), value.into())));
+    words.extend(just.first.take().filter(|_| words.is_empty()));
+    let mut words = words.into_iter();
+    while let Some(name) = words.next() {
+        just.run(&name, &mut words, 0)?;
+    }
+    Ok(just.recipes)
+}
+
+impl<'a> Just<'a> {
+    fn read(&mut self, text: &'a str) {
+        let (mut number, mut open) = (1, None);
+        for line in logical_lines(text) {
+            if line.starts_with([' ', '\t']) {
+                if let Some(rule) = open.as_ref().and_then(|name| self.rules.get_mut(name)) {
+                    rule.lines.push((number, line.trim_start()));
+                }
+            } else if !line.is_empty() {
+                open = self.statement(line);
+            }
+            number += line.bytes().fold(1, |count, byte| count + u32::from(byte == b'\n'));
+        }
+    }
+
+    /// Returns the name of the rule that the line starts, if it starts one.
+    fn statement(&mut self, line: &'a str) -> Option<String> {
+        let (header, rest) = split_at_colon(line).filter(|_| !line.starts_with(['#', '[']))?;
+        if let Some(expression) = rest.strip_prefix('=') {
+            let name = header.split_whitespace().next_back()?;
+            if header.starts_with("alias ") {
+                self.aliases.insert(name, expression.trim());
+            } else {
+                let value = self.value(expression, &HashMap::new());
+                self.variables.insert(name.into(), value);
+            }
+            return None;
+        }
+        let mut parameters = shlex::split(header.trim_start_matches('@')).filter(|words| !words.is_empty())?;
+        let name = parameters.remove(0);
+        self.first.get_or_insert_with(|| name.clone());
+        // Rules of one name are for different systems, and each of them counts.
+        let rule = self.rules.entry(name.clone()).or_default();
+        (rule.parameters, rule.dependencies) = (parameters, rest);
+        Some(name)
+    }
+
+    fn run(&mut self, name: &str, arguments: &mut dyn Iterator<Item = String>, depth: usize) -> Result<(), Unjudged> {
+        let name = self.aliases.get(name).copied().unwrap_or(name);
+        let Some(rule) = self.rules.get(name).filter(|_| self.visited.insert(name.into())).cloned() else {
+            return Ok(());
+        };
+        if depth == NESTING {
+            return Err(Unjudged::too_nested());
+        }
+        let given = rule.parameters.iter().map(|parameter| bound(parameter, arguments)).collect();
+        for mut dependency in dependencies(rule.dependencies) {
+            let name = dependency.remove(0);
+            let passed: Vec<_> = dependency.iter().map(|expression| self.value(expression, &given)).collect();
+            self.run(name, &mut passed.into_iter(), depth + 1)?;
+        }
+        let lines: Vec<_> = rule.lines.iter().map(|&(line, text)| (line, self.filled(text, &given))).collect();
+        let recipe = |line, text: &str, may_fail| Recipe { target: name.into(), text: text.into(), line, may_fail };
+        match lines.first().filter(|(_, first)| first.starts_with("#!")) {
+            Some((line, interpreter)) if interpreter.split(' ').any(|word| word.ends_with("sh")) => {
+                let script: Vec<_> = lines.iter().map(|(_, text)| text.as_str()).collect();
+                self.recipes.push(recipe(*line, &script.join("\n"), false));
+            }
+            Some(_) => {}
+            None => self.recipes.extend(lines.iter().map(|(line, text)| {
+                let (command, may_fail) = without_marks(text);
+                recipe(*line, command, may_fail)
+            })),
+        }
+        Ok(())
+    }
+
+    /// The line with each `{{ expression }}` worked out.
+    fn filled(&mut self, mut line: &str, given: &HashMap<&str, String>) -> String {
+        let mut filled = String::new();
+        while let Some((before, after)) = line.split_once("{{")
+            && let Some((expression, rest)) = after.split_once("}}")
+        {
+            filled.extend([before, &self.value(expression, given)]);
+            line = rest;
+        }
+        filled + line
+    }
+
+    fn value(&mut self, expression: &str, given: &HashMap<&str, String>) -> String {
+        let expression = expression.trim();
+        let string = |quote| expression.strip_prefix(quote)?.strip_suffix(quote).filter(|text| !text.contains(quote));
+        let named = given.get(expression).or_else(|| self.variables.get(expression)).map(String::as_str);
+        let value = named.or_else(|| string('"')).or_else(|| string('\''));
+        self.filled_bytes += value.map_or(0, str::len);
+        value.filter(|_| self.filled_bytes < FILLED_BYTES).map_or_else(|| Hole::UNKNOWN.into(), String::from)
+    }
+}
+
+/// The name and value of `name`, `name=default`, or `*name` and `+name`, which take all arguments that are left.
+fn bound<'p>(parameter: &'p str, arguments: &mut dyn Iterator<Item = String>) -> (&'p str, String) {
+    let (name, default) = parameter.split_once('=').unwrap_or((parameter, ""));
+    let taken: Vec<_> = arguments.take(if name.starts_with(['*', '+']) { usize::MAX } else { 1 }).collect();
+    (name.trim_start_matches(['*', '+', '$']), if taken.is_empty() { default.into() } else { taken.join(" ") })
+}
+
+/// Each `name` or `(name arguments)`, as its words.
+fn dependencies(text: &str) -> impl Iterator<Item = Vec<&str>> {
+    let stretches = text.split('#').next().unwrap_or_default().split(['(', ')']).enumerate();
+    let calls = stretches.flat_map(|(place, stretch)| match stretch.split_whitespace() {
+        words if place % 2 == 1 => vec![words.collect()],
+        names => names.map(|name| vec![name]).collect(),
+    });
+    calls.filter(|words: &Vec<&str>| !words.is_empty())
+}
+
+/// Splits at the first colon outside quotes.
+fn split_at_colon(line: &str) -> Option<(&str, &str)> {
+    let mut quoted = false;
+    line.split_once(|character| {
+        quoted ^= matches!(character, '"' | '\'');
+        character == ':' && !quoted
+    })
+}
