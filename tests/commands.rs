@@ -1,4 +1,4 @@
-//! `check` and `explain` through the binary, and the words of a block.
+//! `check`, `explain` and the manual through the binary, and the words of a block.
 
 mod common;
 
@@ -169,4 +169,12 @@ fn a_script_of_the_project_s_is_known_by_its_name_to_own_rules_only() {
         home.write(name, "#!/bin/sh\ndate\n");
     }
     assert_eq!(["./deploy.sh", "./reboot"].map(|command| run(&home, &["check", command], "").0), [1, 0]);
+}
+
+#[test]
+fn the_man_page_and_the_completions_have_each_commands_options() {
+    let home = Home::empty();
+    let (status, page) = run(&home, &["man"], "");
+    assert!(status == 0 && page.contains(".SS replay") && page.contains(r"\-\-examples"), "{page}");
+    assert!(run(&home, &["completions", "bash"], "").1.contains("--examples"));
 }
