@@ -11,6 +11,7 @@ const RECENT_COMMITS: &str = "--max-count=2000";
 const PATCHES: [&str; 6] = ["diff-tree", "--patch", "--binary", "--no-renames", "--no-ext-diff", "--no-textconv"];
 
 /// The stages at which the index holds the sides of a conflict.
+const BASE: &str = "1";
 const OURS: &str = "2";
 const THEIRS: &str = "3";
 
@@ -70,7 +71,7 @@ impl Repository {
         Ok(patch.is_empty() || self.output_if_any(&check, &patch)?.is_some())
     }
 
-    /// The files whose conflict has been settled with more than our side, each with the blob of their side.
+    /// The files whose conflict has been settled with more than our side or the base, each with the blob of their side.
     pub fn merged_by_hand(&self, paths: &[&str]) -> Seen<Vec<FileVersion>> {
         let mut records = self.records(&["ls-files", "-z", "--unmerged"], paths)?;
         records.extend(self.records(&["ls-files", "-z", "--resolve-undo"], paths)?);
@@ -79,7 +80,7 @@ impl Repository {
         let present = self.blobs_of(&theirs.iter().map(|file| file.path.as_str()).collect::<Vec<_>>())?;
         let marked =
             self.objects(&theirs.iter().map(|file| format!("AUTO_MERGE:{}", file.path)).collect::<Vec<_>>())?;
-        let ours: HashSet<String> = side(OURS).map(|file| file.blob).collect();
+        let ours: HashSet<String> = side(OURS).chain(side(BASE)).map(|file| file.blob).collect();
         let settled = present
             .iter()
             .zip(&marked)
