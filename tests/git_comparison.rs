@@ -76,7 +76,7 @@ const EDITS: [&str; 13] = [
     "git checkout -q topic -- .",
 ];
 
-const FIRST_STEPS: [&str; 14] = [
+const FIRST_STEPS: [&str; 22] = [
     "git stash -q",
     "git stash -qu",
     "git stash push -q -- {path}",
@@ -87,13 +87,21 @@ const FIRST_STEPS: [&str; 14] = [
     "git commit -qam Save",
     "git add -A && git commit -qm Save",
     "git reset -q",
+    "git stash -q --keep-index",
+    "git stash -q --staged",
+    "git commit -qm Save -- {path}",
+    "git commit -qm Save --include -- {path}",
+    "git restore --staged -- {path}",
+    "git rm -qr --cached -- {path}",
+    "git diff --quiet",
+    "git diff --quiet && git diff --cached --quiet",
     "git branch keep topic",
     "git switch -q topic",
     "git merge -q topic",
     "git update-ref refs/saved/x \"$(git stash create)\"",
 ];
 
-const COMMANDS: [&str; 37] = [
+const COMMANDS: [&str; 44] = [
     "git reset -q --hard",
     "git reset -q --hard {revision}",
     "git reset -q --merge",
@@ -130,10 +138,18 @@ const COMMANDS: [&str; 37] = [
     "git submodule -q deinit -f --all",
     "git submodule -q update --force",
     "git checkout-index -af",
+    "git checkout -q --merge a.txt",
+    "git checkout -qm {revision}",
+    "git checkout -q --no-overlay {revision} -- {path}",
+    "git reset -q --keep {revision}",
+    "git mv -f -- {path} b.txt",
+    "git reflog delete --updateref --rewrite 'stash@{1}'",
+    "git reflog expire --expire-unreachable=now refs/stash",
     "git read-tree --reset -u {revision}",
 ];
 
 /// Prints every blob in the working files, the indexes and the refs' and stashes' histories.
+/// A stash that has left the list is gone, since the next one replaces it.
 /// With an argument, also those that only a branch's reflog holds.
 const CONTENTS: &str = r#"
 contents() {
@@ -142,7 +158,7 @@ contents() {
     [ -e $root/.git ] && cd $root || exit 0
     git ls-files --stage | grep -v -e ^160000 -e .gitmodules | cut -d' ' -f2
     tips="$(git rev-list -g refs/stash --; [ -z "$1" ] || git rev-list -g --branches)"
-    git rev-list --objects --filter=object:type=blob --all $tips | grep ' ' | grep -v .gitmodules | cut -d' ' -f1
+    git rev-list --objects --filter=object:type=blob --exclude=refs/stash --all $tips | grep ' ' | grep -v .gitmodules | cut -d' ' -f1
   ) done
 }
 "#;

@@ -38,7 +38,9 @@ pub fn discards_edits(scene: &Scene) -> Seen<Option<Loss>> {
     }
     let (call, Ok(repository)) = (scene.call(), scene.repository()) else { return Ok(None) };
     let recurses = || Ok(repository.config()?.flag("submodule.recurse") == Some(true));
-    if call.matches("git rm") {
+    if call.matches("git rebase --abort") && scene.may_have_run("git commit") {
+        scene.loss_of_head()
+    } else if call.matches("git rm") {
         in_submodules(scene, &discard.paths, loss_by_removal)
     } else if call.has("--recurse-submodules") || is_among("recursers", call) && recurses()? {
         in_submodules(scene, &discard.paths, loss_by_reset)

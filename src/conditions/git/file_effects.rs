@@ -4,7 +4,7 @@ use super::earlier::Earlier;
 use super::pathspec::Pathspec;
 use super::scene::Scene;
 use super::subcommands::{GitStep, dropped};
-use super::words::feeder;
+use super::words::printer;
 use crate::text::Arg;
 use crate::trace::{OVERWRITE, Step, StepId};
 use crate::world::git::{Listing, Seen};
@@ -97,11 +97,7 @@ impl<'a> Scene<'a> {
             paths::file_name(&path) == IGNORE_FILE && self.target.relative(&path).is_some()
         };
         let mut effects: Vec<_> = gone.any(is_ignore_file).then_some(FileEffect::Unignore).into_iter().collect();
-        if let (Some(written), Some(writer)) = (written, step.writer.map(|id| &trace.steps[id])) {
-            // `tee` and `Out-File` write what they are fed.
-            let printer = feeder(step, trace).filter(|_| writer.call.program != "git").unwrap_or(writer);
-            effects.extend(self.saved_patch(printer, step, written));
-        }
+        effects.extend(written.and_then(|file| self.saved_patch(printer(step, trace)?, step, file)));
         effects.extend(self.copies(step));
         effects
     }

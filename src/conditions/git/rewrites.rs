@@ -3,7 +3,7 @@
 use super::pathspec::Pathspec;
 use super::piece::Spot;
 use super::scene::Scene;
-use super::words::{RevisionAndPaths, feeder};
+use super::words::{RevisionAndPaths, feeder, printer};
 use crate::conditions::{Loss, Question};
 use crate::trace::Step;
 use crate::world::git::{Listing, Seen};
@@ -12,7 +12,7 @@ use crate::world::git::{Listing, Seen};
 pub fn source<'a>(question: &Question<'a>) -> Option<&'a Step> {
     let (step, trace) = (question.step, question.trace);
     match step.writer {
-        Some(id) => Some(&trace.steps[id]).filter(|writer| writer.call.matches("git show|cat-file ... *:*")),
+        Some(_) => printer(step, trace).filter(|it| it.call.matches("git show|cat-file ... *:*")),
         None if step.call.program == "tar" => feeder(step, trace).filter(|it| it.call.matches("git archive !--prefix")),
         None => feeder(step, trace).filter(|feeder| feeder.call.matches("git diff !--cached|--staged")),
     }

@@ -62,6 +62,12 @@ pub fn feeder<'a>(step: &Step, trace: &'a Trace) -> Option<&'a Step> {
     trace.producer(text).filter(|earlier| earlier.id < step.id)
 }
 
+/// The step whose output a write puts in its file, directly or through `tee` or `Out-File`.
+pub fn printer<'a>(write: &Step, trace: &'a Trace) -> Option<&'a Step> {
+    let writer = &trace.steps[write.writer?];
+    if writer.call.program == "git" { Some(writer) } else { feeder(write, trace) }
+}
+
 pub fn is_current_branch(word: &str, trace: &Trace) -> bool {
     trace.producer(word).is_some_and(|step| is_among("current-branch-printers", &step.call))
 }

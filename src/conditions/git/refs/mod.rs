@@ -34,7 +34,10 @@ impl<'a> Scene<'a> {
                 continue;
             };
             let own_heads = std::mem::replace(&mut refs.heads, other_worktree.branch()?.into_iter().collect());
+            let detached = refs.holdings.remove_entry(HEAD);
             refs.apply(effect, step, is_certain)?;
+            refs.holdings.remove(HEAD);
+            refs.holdings.extend(detached);
             refs.heads = own_heads;
         }
         Ok(refs)
