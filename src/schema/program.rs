@@ -227,8 +227,10 @@ pub enum Prints {
     Sequence,
     Head,
     Tail,
+    /// `cut`
     Fields,
-    // The rest are worked out only where a shell reads them.
+    Sorted,
+    /// Unless it prints one field, this and the rest are worked out only where a shell reads them.
     Awk,
     Grep,
     Sed,

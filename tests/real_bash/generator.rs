@@ -89,10 +89,16 @@ impl Generator {
         (0..self.random.usize(1..3)).map(|_| word(self)).collect::<Vec<_>>().join(" ")
     }
 
+    /// The trace takes `${x}a` for one item even if `x` is unknown, so such a list has no word of several parts.
+    fn loop_list(&mut self) -> String {
+        if self.with_unknowns { format!("{} {}", self.expansion(1), self.pick(&QUOTED)) } else { self.words(1) }
+    }
+
     fn condition(&mut self) -> String {
         let name = self.variable();
         match self.random.u8(0..if self.with_unknowns { 11 } else { 7 }) {
             0 => self.pick(&["true", "false", "! true", "(( 1 < 2 ))"]).into(),
+            1 if self.random.bool() => format!("[[ ${name} =~ {} ]]", self.pick(&["^a", "b$", "^(a|7)$", "[b-d]+"])),
             1 => format!("[ \"${name}\" {} {} ]", self.pick(&["=", "!="]), self.pick(&PLAIN)),
             2 => format!("[ {} \"${name}\" ]", self.pick(&["-n", "-z"])),
             3 => format!("[[ ${name} == {} ]]", self.pick(&PATTERNS)),
@@ -149,9 +155,9 @@ impl Generator {
             return self.simple();
         }
         let (name, inner) = (self.variable(), depth - 1);
-        match self.random.u8(0..13) {
+        match self.random.u8(0..16) {
             0 | 1 => format!("if {}; then {}\nelse {}\nfi", self.condition(), self.block(inner), self.block(inner)),
-            2 | 3 => format!("for {name} in {}; do {}\ndone", self.words(1), self.loop_body(inner)),
+            2 | 3 => format!("for {name} in {}; do {}\ndone", self.loop_list(), self.loop_body(inner)),
             4 => {
                 let counter = self.fresh_name();
                 let more = if self.with_unknowns { format!("{} &&", self.condition()) } else { String::new() };
@@ -180,6 +186,10 @@ impl Generator {
                 let file = format!("~/out/{}", self.fresh_name());
                 format!("echo 'rec \"$x\" \"$1\"' > {file}; echo {name}={} >> {file}; . {file} arg", self.pick(&PLAIN))
             }
+            12 => format!("(declare -n ref={name}; rec \"$ref\"; ref={}; rec \"${name}\")", self.word(0)),
+            13 => format!("(exec <<< {}; read -r {name}; rec \"${name}\")", self.word(0)),
+            // To the trace a missing folder may yet be made, so it foresees more calls than bash makes.
+            14 if self.with_unknowns => "(cd missing; rec \"$PWD\" *.txt)".into(),
             _ => format!("while read -r {name} z; do {}\ndone < ~/project/a.txt", self.loop_body(inner)),
         }
     }

@@ -235,3 +235,20 @@ fn awk() {
         ],
     );
 }
+
+#[test]
+fn a_constant_flag_takes_one_branch() {
+    let branches = "if dry:\n os.system('a')\nelif x: os.system('b')\nelse:\n os.system('c')\nos.system('d')";
+    for (start, expected) in [
+        ("dry = True", "sh -c a; sh -c d"),
+        ("dry = False", "sh -c b; sh -c c; sh -c d"),
+        ("dry = False\nif x: dry = True", "sh -c a; sh -c b; sh -c c; sh -c d"),
+        ("dry = True\ndef f():\n global dry\n dry = False\nf()", "sh -c a; sh -c b; sh -c c; sh -c d"),
+    ] {
+        lowered(Language::Python, &[(&format!("{start}\n{branches}"), expected)]);
+    }
+    lowered(
+        Language::Python,
+        &[("def f(c, dry=True):\n if not dry: os.system(c)\nf('a'); f('b', dry=False)", "sh -c b")],
+    );
+}

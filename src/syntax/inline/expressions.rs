@@ -6,7 +6,7 @@ use super::awk;
 use super::machine::Machine;
 use super::tokens::{Kind, Token};
 use super::values::{self, Value};
-use crate::schema::{Call, Language};
+use crate::schema::Language;
 
 /// The tokens that are still to be read.
 pub type Code<'a> = &'a [Token];
@@ -105,6 +105,10 @@ impl<'a> Machine<'a> {
                     let bare = key.first().and_then(Token::name).map(Value::text);
                     values::variable(&bare.unwrap_or_else(|| self.value(key)), Value::text(""))
                 }
+                (Kind::Text(_) | Kind::Group(b'"', _), _) if self.is_tag(&value) => {
+                    let template = self.value(&code[..1]);
+                    self.call(&value, vec![template])
+                }
                 // Python joins strings that stand side by side.
                 (Kind::Text(text), _) if matches!(value, Value::Text(_)) => value.plus(Value::text(text)),
                 (Kind::Group(b'"', sum), _) if matches!(value, Value::Text(_)) => value.plus(self.value(sum)),
@@ -133,41 +137,6 @@ impl<'a> Machine<'a> {
             Kind::Group(_, inside) => Value::List(self.list(inside)),
             Kind::Sign(_) => Value::Unknown,
         }
-    }
-
-    /// Whether the call only shows what its arguments name. Brackets in them may hold calls of their own.
-    fn only_shows(&self, callee: &Value, arguments: Code) -> bool {
-        matches!(callee, Value::Name(name) if matches!(self.library.find(name), Some(Call::Shows)))
-            && !arguments.iter().any(|token| matches!(token.kind, Kind::Group(..)))
-    }
-
-    fn named(&mut self, name: &'a str, line: u32, code: &mut Code<'a>) -> Value {
-        self.mentioned.insert(name);
-        if self.language == Language::Perl && name == "shift" {
-            let mut arguments = self.get("@_").into_items().into_iter();
-            let first = arguments.next().unwrap_or_default();
-            self.set("@_", Value::List(arguments.collect()));
-            return first;
-        }
-        let value = self.get(name);
-        if !matches!(self.language, Language::Perl | Language::Ruby) {
-            return value;
-        }
-        self.line = line;
-        self.bare_call(value, code)
-    }
-
-    /// Calls the value if it can be called and no parentheses follow, which Perl and Ruby do not need.
-    pub fn bare_call(&mut self, value: Value, code: &mut Code<'a>) -> Value {
-        let is_call = match &value {
-            Value::Name(name) => self.library.find(name).is_some(),
-            other => matches!(other, Value::Function(_)),
-        };
-        if !is_call || code.first().is_some_and(|token| token.group(b'(').is_some()) {
-            return value;
-        }
-        let arguments = self.arguments(take_clause(code));
-        self.call(&value, arguments)
     }
 
     fn function(&mut self, code: &mut Code<'a>) -> Option<Value> {
@@ -228,28 +197,6 @@ impl<'a> Machine<'a> {
         list
     }
 
-    /// Named arguments come last, as a map, like Node's options.
-    pub fn arguments(&mut self, code: Code<'a>) -> Vec<Value> {
-        let line = self.line;
-        let (mut arguments, mut named) = (Vec::new(), Vec::new());
-        for item in items(code) {
-            match item {
-                [name, sign, value @ ..] if sign.is("=") || sign.is(":") => {
-                    named.push((name.name().unwrap_or_default().to_owned(), self.value(value)));
-                }
-                [first, second, options @ ..] if first.is("*") && second.is("*") => {
-                    if let Value::Map(entries) = self.value(options) {
-                        named.extend(entries);
-                    }
-                }
-                _ => arguments.extend(self.list(item)),
-            }
-        }
-        arguments.extend((!named.is_empty()).then_some(Value::Map(named)));
-        self.line = line;
-        arguments
-    }
-
     pub fn member(&self, value: Value, name: &str) -> Value {
         match value {
             Value::Name(path) if path == "process.env" => values::variable(&Value::text(name), Value::Unknown),
@@ -300,12 +247,4 @@ fn argument(key: Code) -> Value {
         }
         _ => Value::Unknown,
     }
-}
-
-/// Takes the arguments of a call without parentheses.
-pub fn take_clause<'a>(code: &mut Code<'a>) -> Code<'a> {
-    let ends = |token: &Token| [";", "or", "and", "if", "unless", "for", "?"].iter().any(|end| token.is(end));
-    let has_none = code.first().is_some_and(|token| matches!(token.kind, Kind::Sign(sign) if sign != "*"));
-    let length = if has_none { 0 } else { code.iter().position(ends).unwrap_or(code.len()) };
-    code.split_off(..length).unwrap_or_default()
 }

@@ -65,8 +65,15 @@ impl<'a> Machine<'a> {
 
     pub fn set(&mut self, name: &'a str, value: Value) {
         if let Some(scope) = self.scopes.last_mut() {
-            scope.insert(name, value);
+            // Branches are not told apart, so a flag that is set twice may have either value.
+            let is_changed_flag = value.flag().is_some() && scope.contains_key(name);
+            scope.insert(name, if is_changed_flag { Value::Unknown } else { value });
         }
+    }
+
+    pub fn forget_flag(&mut self, name: &str) {
+        let values = self.scopes.iter_mut().filter_map(|scope| scope.get_mut(name));
+        values.filter(|value| value.flag().is_some()).for_each(|value| *value = Value::Unknown);
     }
 
     pub fn get(&mut self, name: &str) -> Value {

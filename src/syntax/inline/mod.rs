@@ -4,6 +4,7 @@
 //! functions into the calls listed in `guards/libraries/`, and takes everything else for unknown.
 
 mod awk;
+mod calls;
 mod effects;
 mod expressions;
 mod library;

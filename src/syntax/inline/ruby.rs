@@ -2,7 +2,8 @@
 //!
 //! A body becomes a group in braces, and a block the one argument of a further call: `a.each((x) => { ... })`.
 
-use super::expressions::{Code, take_clause};
+use super::calls::take_clause;
+use super::expressions::Code;
 use super::machine::Machine;
 use super::tokens::{End, Kind, Lexed, Lexer, Token, expects_value, is_in_name};
 use super::values::Value;

@@ -1,4 +1,5 @@
-//! The statements that give names their values: imports, assignments and loops. Every branch is taken to run.
+//! The statements that give names their values: imports, assignments and loops. Every branch is taken to run, unless
+//! it tests one of Python's constant flags.
 
 use super::expressions::{Code, HEADER_TOKENS, eat, items, split_body};
 use super::machine::Machine;
@@ -26,6 +27,8 @@ impl<'a> Machine<'a> {
             (Some("from"), _) if self.language == Language::Python => Some(self.import_from(rest)),
             (Some("for" | "foreach"), _) => self.for_loop(rest),
             (Some("print" | "printf"), _) if self.language == Language::Awk => Some(self.print(first, rest)),
+            (Some("if"), _) if let Some(after) = self.flag_test(rest) => Some(after),
+            (Some("global" | "nonlocal"), _) if self.language == Language::Python => Some(self.share(rest)),
             (Some("return"), _) => Some(self.leave(rest)),
             (Some("const" | "let" | "var" | "my" | "our" | "local" | "with" | "else"), _) => Some(rest),
             (Some("if" | "elif" | "while" | "unless" | "try" | "and" | "or" | "not"), _) => Some(rest),
@@ -43,6 +46,29 @@ impl<'a> Machine<'a> {
             self.bind(name, value);
             *code = rest;
         }
+    }
+
+    /// `if flag:` or `if not flag:`, where the flag is `True` or `False`. Returns the code that may run after it.
+    fn flag_test(&mut self, mut code: Code<'a>) -> Option<Code<'a>> {
+        let negated = eat(&mut code, "not");
+        let [flag, body, rest @ ..] = code else { return None };
+        let (body, mut rest) = (body.group(b'{').filter(|_| self.language == Language::Python)?, rest);
+        if self.get(flag.name()?).flag()? != negated {
+            self.block(body);
+            while let [_, keyword, clause @ ..] = rest
+                && (keyword.is("elif") || keyword.is("else"))
+            {
+                rest = &clause[clause.iter().position(|token| token.is(";")).unwrap_or(clause.len())..];
+            }
+        }
+        Some(rest)
+    }
+
+    /// `global a, b`: a flag that a function may change is no constant.
+    fn share(&mut self, code: Code<'a>) -> Code<'a> {
+        let (names, rest) = code.split_at(code.iter().position(|token| token.is(";")).unwrap_or(code.len()));
+        names.iter().filter_map(Token::name).for_each(|name| self.forget_flag(name));
+        rest
     }
 
     fn leave(&mut self, code: Code<'a>) -> Code<'a> {

@@ -49,6 +49,12 @@ impl Value {
         entries.iter().take(SEARCHED_ENTRIES).find(|(name, _)| name == key).map(|(_, value)| value)
     }
 
+    /// Python's `True` or `False`.
+    pub fn flag(&self) -> Option<bool> {
+        let Self::Name(name) = self else { return None };
+        matches!(&**name, "True" | "False").then_some(name == "True")
+    }
+
     pub fn is_true(&self) -> bool {
         !matches!(self, Self::Name(name) if matches!(&**name, "False" | "false" | "None" | "0"))
     }

@@ -1,4 +1,4 @@
-//! What `cut`, `grep` and `sed` make of text, in their plainest uses. `None` is any other use.
+//! What `cut`, `sort`, `awk`, `grep` and `sed` make of text, in their plainest uses. `None` is any other use.
 
 use regex_lite::Regex;
 
@@ -16,6 +16,22 @@ pub fn cut(call: &Invocation, text: &str) -> Option<String> {
         false => format!("{line}\n"),
     };
     is_known(delimiter).then(|| text.lines().map(kept).collect())
+}
+
+pub fn sort(call: &Invocation, text: &str) -> Option<String> {
+    let mut lines = Vec::from_iter(text.lines());
+    lines.sort_unstable();
+    if call.has("-u") {
+        lines.dedup();
+    }
+    (call.switches.len() == usize::from(call.has("-u"))).then(|| lines.iter().flat_map(|line| [line, "\n"]).collect())
+}
+
+/// What `awk '{ print $2 }'` makes of each line of its input.
+pub fn awk_field(call: &Invocation) -> Option<impl Fn(&str) -> String + use<>> {
+    let program = call.operands().next().filter(|_| call.words.len() == 2)?.replace(' ', "");
+    let skipped = program.strip_prefix("{print$")?.strip_suffix('}')?.parse::<usize>().ok()?.checked_sub(1)?;
+    Some(move |line: &str| format!("{}\n", line.split_whitespace().nth(skipped).unwrap_or_default()))
 }
 
 /// A line that is only partly known may match or not, and so is kept.

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 
-use super::filters::{cut, grep, sed};
+use super::filters::{awk_field, cut, grep, sed, sort};
 use super::format::{echo, printf};
 use super::translate::translated;
 use crate::programs::Invocation;
@@ -65,6 +65,10 @@ pub fn output(trace: &Trace, step: &Step, hole: char) -> Option<Vec<Text>> {
         }
         Prints::RepositoryRoot => repository_root(step)? + "\n",
         Prints::Fields => return filtered(&|text| cut(call, text.known()?)),
+        Prints::Sorted => return filtered(&|text| sort(call, text.known()?)),
+        Prints::Awk if let Some(field) = awk_field(call) => {
+            return filtered_after_program(&|_, text| is_known(text).then(|| text.lines().map(&field).collect()));
+        }
         Prints::Awk | Prints::Grep | Prints::Sed | Prints::Template if !trace.outputs.for_script.get() => return None,
         Prints::Template => return concatenated(trace, step, &[]),
         Prints::Awk => printed_by_awk(call.operands().next()?)?,

@@ -93,6 +93,11 @@ impl Walker<'_> {
         if let Some(result) = members::method(target, name, arguments) {
             return Ok(Choices::one(result));
         }
+        if name == "shouldprocess" {
+            return Ok(self
+                .powershell_variable("WhatIfPreference", frame, state)
+                .map(|dry| operators::unary("-not", dry)));
+        }
         if let Object::Type(kind) = target {
             if let Some((variable, rest)) = members::variable_behind(kind, name, &first) {
                 return Ok(self
@@ -113,9 +118,6 @@ impl Walker<'_> {
         })?;
         Ok(match target {
             Object::Block(_) if name == "getnewclosure" => Choices::one(target.clone()),
-            _ if name == "shouldprocess" => {
-                self.powershell_variable("WhatIfPreference", frame, state).map(|dry| operators::unary("-not", dry))
-            }
             _ => output.map(|output| self.filled(output).unwrapped()),
         })
     }
