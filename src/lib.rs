@@ -43,3 +43,5 @@ pub use policy::{Level, Policy};
 pub use syntax::Shell;
 #[doc(inline)]
 pub use world::Context;
+#[doc(inline)]
+pub use world::git::GitAnswers;

@@ -2,6 +2,9 @@
 
 mod common;
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
 use common::Home;
 use serde_json::{Value, json};
 
@@ -115,6 +118,21 @@ fn a_batch_answers_every_line_in_order() {
         json!([[1, "pass", null], [null, "block", "unjudged"], ["b", "block", "reboot"], [null, "block", "reboot"]]);
     assert_eq!((code, json!(brief)), (1, expected));
     assert!(answers[1]["message"].as_str().unwrap().contains("line 3"));
+}
+
+#[test]
+fn a_batch_sees_what_changed_while_it_waited() {
+    let home = Home::clean();
+    let mut batch = home.command(common::BINARY);
+    let mut batch = batch.args(["check", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut answers) = (batch.stdin.take().unwrap(), BufReader::new(batch.stdout.take().unwrap()).lines());
+    for (text, verdict) in [("app = 1\n", "pass"), ("app = 22\n", "block"), ("app = 1\n", "pass")] {
+        home.write("src/app.py", text);
+        input.write_all(b"{\"command\": \"git reset --hard\"}\n").unwrap();
+        assert_eq!(serde_json::from_str::<Value>(&answers.next().unwrap().unwrap()).unwrap()["verdict"], verdict);
+    }
+    drop(input);
+    assert_eq!(batch.wait().unwrap().code(), Some(1));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Status};
-use crate::{Context, Finding, Level, Policy, Shell, Unjudged, Verdict, check};
+use crate::{Context, Finding, GitAnswers, Level, Policy, Shell, Unjudged, Verdict, check};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -60,13 +60,16 @@ struct Answer<'a> {
 
 /// Judges commands, reading the policy again only when the folder changes.
 #[derive(Default)]
-struct Checker(Option<(PathBuf, Result<Policy, Unjudged>)>);
+struct Checker {
+    policy: Option<(PathBuf, Result<Policy, Unjudged>)>,
+    git: GitAnswers,
+}
 
 impl Checker {
     fn check(&mut self, command: &str, shell: Shell, folder: &Path) -> Verdict {
-        let context = Context::new(folder);
-        self.0.take_if(|(known, _)| known != folder);
-        match &self.0.get_or_insert_with(|| (folder.into(), Policy::load(&context))).1 {
+        let context = Context { git: self.git.recent(), ..Context::new(folder) };
+        self.policy.take_if(|(known, _)| known.as_os_str() != folder);
+        match &self.policy.get_or_insert_with(|| (folder.into(), Policy::load(&context))).1 {
             Ok(policy) => check(command, shell, policy, &context),
             Err(cause) => cause.clone().into(),
         }
@@ -97,9 +100,10 @@ fn batch(shell: Shell, folder: &Path, out: &mut impl Write) -> io::Result<bool> 
     let mut input = BufReader::with_capacity(64 << 10, io::stdin().lock());
     let (mut checker, mut bytes, mut number, mut blocked) = (Checker::default(), Vec::new(), 0, false);
     loop {
-        // A caller that waits for each answer before it sends more must get it.
+        // A caller that waits for each answer before it sends more must get it, and may then run the command.
         if input.buffer().is_empty() {
             out.flush()?;
+            checker.git = GitAnswers::default();
         }
         bytes.clear();
         if input.read_until(b'\n', &mut bytes)? == 0 {

@@ -1,30 +1,35 @@
 //! What a call meant to write, kept from before it runs until after.
 
+use std::fs;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
-use std::{fs, io};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{State, create_private_folder, digest, write_atomically};
+use super::{State, create_private_folder, digest, private_file};
 
 const FOLDER: &str = "notes";
 /// A call that is refused at the host's prompt leaves its note behind, but one may also wait there for long.
 const LIFETIME: Duration = Duration::from_secs(3 * 60 * 60);
+/// Each new note clears away up to so many old ones, so that no call pays for a large folder.
+const SWEPT_AT_ONCE: usize = 8;
 
 impl State {
     pub fn keep_note(&self, key: &str, note: &impl Serialize) -> io::Result<()> {
-        let folder = self.0.join(FOLDER);
+        let (folder, path) = (self.0.join(FOLDER), self.note_path(key));
         create_private_folder(&folder)?;
-        for file in fs::read_dir(folder)?.flatten() {
+        // Replacing a file makes ext4 write it out at once. Nobody reads a note before the call has run.
+        let _ = fs::remove_file(&path);
+        for file in fs::read_dir(folder)?.flatten().take(SWEPT_AT_ONCE) {
             let age =
                 file.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|time| time.elapsed().ok());
             if age.is_some_and(|age| age > LIFETIME) {
                 let _ = fs::remove_file(file.path());
             }
         }
-        write_atomically(&self.note_path(key), &serde_json::to_vec(note)?)
+        private_file().write(true).create_new(true).open(path)?.write_all(&serde_json::to_vec(note)?)
     }
 
     /// Reads the note and removes it.

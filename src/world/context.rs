@@ -2,6 +2,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use super::git::GitAnswers;
 use super::paths;
 use crate::limits::{DEADLINE, PROBE_TIME, Unjudged};
 
@@ -18,13 +19,15 @@ pub struct Context {
     pub unhooked_input: bool,
     /// When judging gives up.
     pub deadline: Instant,
+    /// What git has said so far. Commands between which nothing runs may share it, through [`GitAnswers::recent`].
+    pub git: GitAnswers,
 }
 
 impl Context {
     /// A context for one command, whose deadline starts now.
     pub fn new(cwd: impl Into<PathBuf>) -> Self {
-        let deadline = Instant::now() + DEADLINE;
-        Self { cwd: cwd.into(), environment: None, transcript: None, unhooked_input: false, deadline }
+        let (deadline, git) = (Instant::now() + DEADLINE, GitAnswers::default());
+        Self { cwd: cwd.into(), environment: None, transcript: None, unhooked_input: false, deadline, git }
     }
 
     pub(crate) fn variable(&self, name: &str) -> Option<String> {

@@ -1,7 +1,7 @@
 //! Reading files that a command names, which may be anything.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use super::paths;
@@ -21,23 +21,39 @@ pub fn on_disk(path: &str) -> Option<&Path> {
 
 /// The text of a regular file of at most [`FILE_BYTES`], in UTF-8 or as its byte order mark says.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    // Opening a FIFO blocks, and opening a device may act on it.
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("not a regular file"));
-    }
-    if metadata.len() > FILE_BYTES {
+    let (file, length) = open_regular(path)?;
+    if length > FILE_BYTES {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("larger than {} MiB", FILE_BYTES >> 20)));
     }
-    let mut file = File::open(path)?.take(metadata.len());
+    let mut file = file.take(length);
     // A binary shows in its first page, and is not read further.
-    let mut bytes = vec![0; metadata.len().min(4096) as usize];
+    let mut bytes = vec![0; length.min(4096) as usize];
     file.read_exact(&mut bytes)?;
     if bytes.contains(&0) && encoding_rs::Encoding::for_bom(&bytes).is_none() {
         return Err(io::Error::new(io::ErrorKind::InvalidData, "not a text file"));
     }
     file.read_to_end(&mut bytes)?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// The whole lines in the last so many bytes of a regular file.
+pub fn last_lines(path: &Path, bytes: u64) -> io::Result<String> {
+    let (mut file, length) = open_regular(path)?;
+    let start = file.seek(SeekFrom::Start(length.saturating_sub(bytes)))?;
+    let mut end = vec![0; (length - start) as usize];
+    file.read_exact(&mut end)?;
+    let text = String::from_utf8_lossy(&end);
+    Ok(if start == 0 { &text } else { text.split_once('\n').unwrap_or_default().1 }.to_owned())
+}
+
+/// A file and its length. Opening a FIFO would block, and opening a device may act on it.
+fn open_regular(path: &Path) -> io::Result<(File, u64)> {
+    let metadata = fs::metadata(path)?;
+    if metadata.is_file() {
+        Ok((File::open(path)?, metadata.len()))
+    } else {
+        Err(io::Error::other("not a regular file"))
+    }
 }
 
 /// The paths that an absolute glob matches, as a shell finds them: sorted, and hidden only if it says so.

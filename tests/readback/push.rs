@@ -219,3 +219,19 @@ fn writes_past_the_limit_are_counted_as_unverified() {
     let told = Agent::new().run("for n in $(seq 33); do git push -q origin main:b$n; done");
     told.is(&[["ok"; 32].as_slice(), &["unverified"]].concat());
 }
+
+#[test]
+fn a_commit_after_the_push_is_told_apart_at_the_end_of_a_long_reflog() {
+    let agent = Agent::ahead();
+    let reflog = agent.project().join(".git/logs/HEAD");
+    std::fs::write(&reflog, std::fs::read_to_string(&reflog).unwrap().repeat(2000)).unwrap();
+    agent.run(&format!("git push; {COMMIT} Later")).ok(&format!("origin has main at {}.", agent.id("HEAD~1")));
+}
+
+#[test]
+#[ignore = "needs git 2.46"]
+fn a_commit_after_the_push_is_told_apart_in_a_reftable() {
+    let agent = Agent::new();
+    agent.set_up(&format!("rm -r .git/logs; git refs migrate --ref-format=reftable; {COMMIT} Ours"));
+    agent.run(&format!("git push; {COMMIT} Later")).ok(&format!("origin has main at {}.", agent.id("HEAD~1")));
+}

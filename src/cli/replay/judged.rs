@@ -7,7 +7,7 @@ use crate::host::Host;
 use crate::host::transcript::PastCall;
 use crate::judge::Judgement;
 use crate::trace::Trace;
-use crate::{Context, Level, Policy, Unjudged, Verdict};
+use crate::{Context, GitAnswers, Level, Policy, Unjudged, Verdict};
 
 /// The guards whose conditions look at files and repositories.
 const STATEFUL_GUARDS: [&str; 2] = ["filesystem", "git"];
@@ -28,11 +28,12 @@ pub struct Judge<'a> {
     /// Stands in for a folder that the transcript does not give.
     here: &'a Path,
     policies: HashMap<PathBuf, Result<Policy, Unjudged>>,
+    git: GitAnswers,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(file: Option<&'a Path>, here: &'a Path) -> Self {
-        Self { file, here, policies: HashMap::new() }
+        Self { file, here, policies: HashMap::new(), git: GitAnswers::default() }
     }
 
     pub fn policy(&mut self, context: &Context) -> Result<&Policy, Unjudged> {
@@ -45,6 +46,7 @@ impl<'a> Judge<'a> {
 
     pub fn judge(&mut self, past: &PastCall, transcript: &Path) -> Judged {
         let mut context = Context::new(past.cwd.as_deref().unwrap_or(self.here));
+        context.git = self.git.recent();
         context.transcript = Some(transcript.into());
         context.unhooked_input = past.host == Host::Codex;
         let policy = match self.policy(&context) {

@@ -22,9 +22,8 @@ pub fn removes_work(scene: &Scene) -> Seen<Option<Loss>> {
     if scene.repository().is_err() && !call.has("--force") {
         return Ok(None);
     }
-    let worktrees = scene.repository()?.worktrees()?;
-    let linked = worktrees.iter().skip(1);
-    let named = linked.filter(|root| names(word, root, scene) && step.presence(root) != Presence::Absent);
+    let linked = scene.repository()?.linked_worktrees()?;
+    let named = linked.iter().filter(|root| names(word, root, scene) && step.presence(root) != Presence::Absent);
     let opened =
         named.filter_map(|root| Repository::at(&paths::join(root, ".git"), Some(root), &scene.question.trace.context));
     first_loss(opened.map(|repository| scene.within(repository)).filter(Scene::files_matter), |inner| {

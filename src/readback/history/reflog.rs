@@ -21,12 +21,12 @@ pub struct Entry {
 
 impl Mark {
     pub fn of(repository: &Repository) -> Seen<Self> {
-        latest(repository, MARK_ENTRIES).map(Self)
+        repository.head_log(MARK_ENTRIES).map(Self)
     }
 
     /// Oldest first. `None` if there is no reflog, or it does not lead back to this mark.
     pub fn entries_since(&self, repository: &Repository) -> Seen<Option<Vec<Entry>>> {
-        let lines = latest(repository, MOST_ENTRIES)?;
+        let lines = repository.head_log(MOST_ENTRIES)?;
         let is_here = |at: &usize| lines[*at..].iter().take(MARK_ENTRIES).eq(&self.0);
         let Some(count) = (0..=lines.len()).find(is_here) else { return Ok(None) };
         let id = |at: usize| lines.get(at)?.split(' ').next();
@@ -40,14 +40,6 @@ impl Mark {
         let is_usable = !lines.is_empty() && count < MOST_ENTRIES;
         Ok(is_usable.then(|| (0..count).rev().filter_map(entry).collect()))
     }
-}
-
-/// Each line is a commit, the entry's time and its message.
-fn latest(repository: &Repository, count: usize) -> Seen<Vec<String>> {
-    let most = format!("--max-count={count}");
-    let words =
-        ["log", "--walk-reflogs", "--date=unix", "--format=%H %gd %gs", &most, "--ignore-missing", "HEAD", "--"];
-    Ok(String::from_utf8_lossy(&repository.output(&words, &[])?).lines().map(str::to_owned).collect())
 }
 
 impl Entry {

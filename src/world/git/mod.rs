@@ -1,7 +1,9 @@
 //! Read-only looks at git repositories, which start no program that a repository names.
 
 mod address;
+mod answers;
 mod config;
+mod head_log;
 mod history;
 mod refs;
 mod repository;
@@ -9,6 +11,7 @@ mod runner;
 mod status;
 
 pub use address::Address;
+pub use answers::GitAnswers;
 pub use config::Config;
 pub use history::FileVersion;
 pub use refs::{BRANCHES, REMOTES, Ref, STASH, TAGS};

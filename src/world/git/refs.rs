@@ -109,10 +109,14 @@ impl Repository {
         self.find_ref(STASH)?.map_or(Ok(Vec::new()), list)
     }
 
-    /// The roots of the main worktree, then of the linked ones.
-    pub fn worktrees(&self) -> Seen<Vec<String>> {
+    /// The roots of the worktrees besides the main one.
+    pub fn linked_worktrees(&self) -> Seen<Vec<String>> {
+        if !Path::new(&self.common_dir).join("worktrees").exists() {
+            return Ok(Vec::new());
+        }
         let lines = self.lines(&["worktree", "list", "--porcelain"], [""; 0])?;
-        Ok(lines.iter().filter_map(|line| Some(paths::from_native(line.strip_prefix("worktree ")?.as_ref()))).collect())
+        let roots = lines.iter().filter_map(|line| line.strip_prefix("worktree ")).skip(1);
+        Ok(roots.map(|root| paths::from_native(root.as_ref())).collect())
     }
 
     pub(super) fn first_line(&self, words: &[&str]) -> Seen<Option<String>> {

@@ -1,13 +1,12 @@
 //! Finds a repository as git does, without starting it.
 
 use std::path::Path;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
-use super::runner::Answers;
 use super::{Config, Ref, Seen};
 use crate::world::{Context, files, paths};
 
-/// One work tree of a repository, with every answer that git has given about it.
+/// One work tree of a repository.
 #[derive(Debug)]
 pub struct Repository {
     /// The real path of the work tree; `None` in a bare repository and inside `.git`.
@@ -18,7 +17,6 @@ pub struct Repository {
     pub(super) context: Context,
     pub(super) config: OnceLock<Seen<Config>>,
     pub(super) refs: OnceLock<Seen<Vec<Ref>>>,
-    pub(super) answers: Mutex<Answers>,
 }
 
 impl Repository {
@@ -43,7 +41,6 @@ impl Repository {
             context: context.clone(),
             config: OnceLock::new(),
             refs: OnceLock::new(),
-            answers: Mutex::default(),
         })
     }
 

@@ -1,11 +1,11 @@
 //! Starts git so that it takes no lock, asks nothing, reaches no remote and runs no other program.
 
-use std::collections::HashMap;
 use std::env;
 use std::ffi::OsString;
 use std::process::Command;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
+use super::answers::{Answer, Question};
 use super::{Repository, Seen, Unseen};
 use crate::world::{Context, process};
 
@@ -41,10 +41,6 @@ const NEVER_FILTER: [&str; 10] = [
     "worktree",
 ];
 
-/// What git printed, or else what it said when it refused.
-type Answer = Result<Arc<[u8]>, String>;
-pub(super) type Answers = HashMap<(Vec<String>, Vec<u8>), Seen<Answer>>;
-
 impl Repository {
     /// What a read-only git command prints when it is run at the root. Paths are literal.
     ///
@@ -65,14 +61,13 @@ impl Repository {
     }
 
     fn answer(&self, words: &[&str], input: &[u8]) -> Seen<Answer> {
-        let question = (words.iter().map(|&word| word.to_owned()).collect(), input.to_vec());
-        let answers = || self.answers.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = answers().get(&question) {
-            return known.clone();
-        }
-        let answer = self.ask(words, input);
-        answers().insert(question, answer.clone());
-        answer
+        let question = Question {
+            git_dir: self.git_dir.clone(),
+            root: self.root.clone(),
+            words: words.iter().map(|&word| word.to_owned()).collect(),
+            input: input.to_vec(),
+        };
+        self.context.git.get_or_ask(question, || self.ask(words, input))
     }
 
     fn ask(&self, words: &[&str], input: &[u8]) -> Seen<Answer> {
