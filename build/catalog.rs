@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::schema::{Guard, Library, Lines, ProgramFile, Rule, split_programs};
+use crate::schema::{Guard, Library, Lines, ProgramFile, Rule, Sieve, split_programs};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -32,6 +32,8 @@ pub fn write(out: &Path) -> Result<()> {
         ..rule.clone()
     };
     write_table(out, "rules", rules().map(|(guard, rule)| (rule.patterns.clone(), (&guard.name, bare(rule)))))?;
+    let unconditional = rules().filter(|(_, rule)| rule.when.is_none());
+    write_table(out, "unconditional", unconditional.map(|(_, rule)| (rule.patterns.clone(), ())))?;
 
     let words = guards.iter().flat_map(|guard| {
         guard.words.iter().map(|(name, lines)| {
@@ -87,12 +89,15 @@ fn read_guard(path: &Path) -> Result<Guard> {
 /// Writes `NAME.bin`, and `NAME.rs` with the expression of a `catalog::Table` over it. Each entry comes with its patterns.
 fn write_table<T: Serialize>(out: &Path, name: &str, table: impl Iterator<Item = (Lines, T)>) -> Result<()> {
     let (mut words, mut entries, mut bytes) = (String::new(), Vec::new(), Vec::new());
-    let mut by_program: BTreeMap<String, Vec<[usize; 3]>> = BTreeMap::new();
+    let mut by_program: BTreeMap<String, Vec<[usize; 4]>> = BTreeMap::new();
     for (patterns, entry) in table {
         for (programs, rest) in patterns.iter().map(|pattern| split_programs(pattern)) {
-            let row = [words.len(), words.len() + rest.len(), entries.len()];
-            programs.for_each(|program| by_program.entry(program.to_lowercase()).or_default().push(row));
-            words.push_str(rest);
+            let mut rows = Vec::new();
+            for (mark, rest) in by_first_word(rest) {
+                rows.push([words.len(), words.len() + rest.len(), entries.len(), mark as usize]);
+                words.push_str(&rest);
+            }
+            programs.for_each(|program| by_program.entry(program.to_lowercase()).or_default().extend(&rows));
         }
         entries.push(bytes.len());
         bytes.extend(postcard::to_allocvec(&entry)?);
@@ -111,6 +116,16 @@ fn write_table<T: Serialize>(out: &Path, name: &str, table: impl Iterator<Item =
          bytes: include_bytes!(\"{name}.bin\"), decoded: &DECODED }} }}"
     );
     Ok(fs::write(out.join(format!("{name}.rs")), source)?)
+}
+
+/// `up|down -v` as `up -v` and `down -v`, each with its first word's mark, if those words are plain.
+fn by_first_word(words: &str) -> Vec<(u32, String)> {
+    let (first, rest) = words.split_at(words.find(' ').unwrap_or(words.len()));
+    let is_plain = |word: &str| word.starts_with(char::is_alphanumeric) && !word.contains(['*', '?', '[']);
+    if !first.split('|').all(is_plain) {
+        return vec![(Sieve::ANY, words.into())];
+    }
+    first.split('|').map(|word| (Sieve::mark(word), format!("{word}{rest}"))).collect()
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {

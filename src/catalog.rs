@@ -4,6 +4,8 @@ use std::sync::OnceLock;
 
 use serde::de::DeserializeOwned;
 
+use crate::schema::Sieve;
+
 pub type Decoded<T> = OnceLock<Box<T>>;
 
 /// Holds offsets and no pointers, so that loading the program has nothing to relocate.
@@ -11,8 +13,8 @@ pub struct Table<T: 'static> {
     pub keys: &'static str,
     /// For each key, in order: its span in `keys`, and that of its rows.
     pub index: &'static [[u16; 4]],
-    /// For each row: its span in `words`, and the number of its entry.
-    pub rows: &'static [[u32; 3]],
+    /// For each row: its span in `words`, the number of its entry, and its mark for a [`Sieve`].
+    pub rows: &'static [[u32; 4]],
     pub words: &'static str,
     /// Where each entry starts in `bytes`.
     pub entries: &'static [u32],
@@ -28,22 +30,53 @@ pub struct Row<T: 'static> {
     number: usize,
 }
 
-impl<T: DeserializeOwned> Table<T> {
-    /// The rows for a program, those of one entry together. `mkfs.ext4` also finds those for `mkfs.*`.
-    pub fn get(&'static self, program: &str) -> impl ExactSizeIterator<Item = Row<T>> + use<T> {
-        let family = || program.split_once('.').and_then(|(stem, _)| self.rows_of(&format!("{stem}.*")));
-        self.rows_of(program).or_else(family).unwrap_or_default().iter().map(move |&[start, end, number]| Row {
-            words: &self.words[start as usize..end as usize],
-            table: self,
+/// The rows for one program, those of one entry together.
+pub struct Rows<T: 'static> {
+    table: &'static Table<T>,
+    rows: &'static [[u32; 4]],
+}
+
+impl<T> Table<T> {
+    /// `mkfs.ext4` also finds the rows for `mkfs.*`.
+    pub fn get(&'static self, program: &str) -> Rows<T> {
+        let family = || program.split_once('.').and_then(|(stem, _)| self.rows_of(&[stem, ".*"].concat()));
+        Rows { table: self, rows: self.rows_of(program).or_else(family).unwrap_or_default() }
+    }
+
+    fn rows_of(&self, key: &str) -> Option<&'static [[u32; 4]]> {
+        let keys = self.keys.as_bytes();
+        // Keys mostly differ in their first byte, which comparing one byte at a time finds sooner than `memcmp`.
+        let found = self
+            .index
+            .binary_search_by(|&[start, end, ..]| keys[start.into()..end.into()].iter().copied().cmp(key.bytes()));
+        let [.., first, end] = self.index[found.ok()?];
+        Some(&self.rows[first.into()..end.into()])
+    }
+}
+
+impl<T> Rows<T> {
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// Whether any pattern goes on after the program.
+    pub fn have_words(&self) -> bool {
+        self.rows.iter().any(|[start, end, ..]| start < end)
+    }
+
+    /// The rows whose first word may be among these.
+    pub fn fitting<'a, W: Iterator<Item = &'a str>>(&self, words: W) -> impl Iterator<Item = Row<T>> + use<T, W> {
+        let (table, sieve) = (self.table, Sieve::of(words.take(if self.have_words() { usize::MAX } else { 0 })));
+        self.rows.iter().filter(move |&&[.., mark]| sieve.may_hold(mark)).map(move |&[start, end, number, _]| Row {
+            words: &table.words[start as usize..end as usize],
+            table,
             number: number as usize,
         })
     }
 
-    fn rows_of(&self, key: &str) -> Option<&'static [[u32; 3]]> {
-        let keys = self.keys.as_bytes();
-        let found = self.index.binary_search_by(|&[start, end, ..]| keys[start.into()..end.into()].cmp(key.as_bytes()));
-        let [.., first, end] = self.index[found.ok()?];
-        Some(&self.rows[first.into()..end.into()])
+    /// The rows for the program alone.
+    pub fn bare(&self) -> impl Iterator<Item = Row<T>> + use<T> {
+        self.fitting(std::iter::empty()).filter(|row| row.words.is_empty())
     }
 }
 

@@ -5,8 +5,10 @@
 
 use std::borrow::{Borrow, Cow};
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
-use std::rc::Rc;
+
+use smol_str::SmolStr;
 
 const UNKNOWN: u32 = 0x10_0000;
 const AGENT_ID: u32 = UNKNOWN + 1;
@@ -70,13 +72,17 @@ pub fn fill_holes<'a, S: AsRef<str>>(text: &'a str, mut fill: impl FnMut(Hole) -
     filled.into()
 }
 
-/// Known, partly known or unknown text; cheap to clone.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Text(Rc<str>);
+/// Known, partly known or unknown text; cheap to clone. Most words are short enough to need no allocation.
+#[derive(Clone, Default, Eq, PartialOrd, Ord)]
+pub struct Text(SmolStr);
 
 impl Text {
     pub fn unknown() -> Self {
         Hole::UNKNOWN.into()
+    }
+
+    pub fn as_str(&self) -> &str {
+        self
     }
 
     pub fn is_known(&self) -> bool {
@@ -137,6 +143,25 @@ impl From<String> for Text {
 impl From<char> for Text {
     fn from(character: char) -> Self {
         Self::from(&*character.encode_utf8(&mut [0; 4]))
+    }
+}
+
+impl<'a> FromIterator<&'a str> for Text {
+    fn from_iter<I: IntoIterator<Item = &'a str>>(pieces: I) -> Self {
+        Self(pieces.into_iter().collect())
+    }
+}
+
+/// Copies of a long text share it, and are not compared byte by byte.
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.as_str(), other.as_str()) || self.0 == other.0
+    }
+}
+
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.hash(hasher);
     }
 }
 

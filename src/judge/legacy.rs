@@ -3,7 +3,8 @@
 //! Nothing can lift its block, so it abstains unless that command is plain words. Golden cases pin its verdicts.
 
 use crate::policy::Policy;
-use crate::programs::Invocation;
+use crate::policy::built_in::has_unconditional_rule;
+use crate::programs::{Invocation, program_name};
 use crate::schema::Rule;
 use crate::text::Arg;
 
@@ -18,11 +19,11 @@ pub fn first_command(text: &str, policy: &Policy) -> Option<Invocation> {
     if rest.starts_with("&>") || rest.bytes().next().is_some_and(|byte| NOT_PLAIN.contains(&byte)) {
         return None;
     }
+    let program = shlex::Shlex::new(command).next().filter(|word| has_unconditional_rule(&program_name(word)))?;
     // A separator inside quotes leaves an open quote here, which shlex refuses.
     let words = shlex::split(command)?;
     // A relative path is probably a script of the project's, whatever its name, and `=` makes an assignment.
-    let program = words.first()?;
-    let is_program = !program.contains('=') && (!program.contains('/') || is_system_path(program));
+    let is_program = !program.contains('=') && (!program.contains('/') || is_system_path(&program));
     is_program.then(|| policy.programs.read(words.into_iter().map(Arg::from).collect()))
 }
 

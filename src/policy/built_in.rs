@@ -3,6 +3,7 @@
 use crate::catalog::{Decoded, Table};
 use crate::programs::Invocation;
 use crate::schema::{Guard, Rule};
+use crate::text::Text;
 
 /// A guard's name and one of its rules.
 type Entry = (String, Rule);
@@ -12,16 +13,27 @@ static RULES: Table<Entry> = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 /// The rules with a pattern that the command matches, each with the name of its guard.
 pub fn matching(call: &Invocation) -> impl Iterator<Item = (&str, &Rule)> {
     let mut last = None;
-    let matched = RULES.get(&call.program).filter(|row| call.matches_words(row.words)).map(|row| row.entry());
+    let matched = RULES
+        .get(&call.program)
+        .fitting(call.words[1..].iter().map(|word| word.as_str()))
+        .filter(|row| call.matches_words(row.words))
+        .map(|row| row.entry());
     let once_each = matched.filter(move |&entry| last.replace(std::ptr::from_ref(entry)) != Some(entry));
     once_each.map(|(guard, rule)| (guard.as_str(), rule))
+}
+
+/// Whether the program has a rule without a condition.
+pub fn has_unconditional_rule(program: &str) -> bool {
+    type Entry = ();
+    static UNCONDITIONAL: Table<Entry> = include!(concat!(env!("OUT_DIR"), "/unconditional.rs"));
+    !UNCONDITIONAL.get(program).is_empty()
 }
 
 /// One of a guard's lists of `[words]`, a choice an item.
 pub fn words(guard: &str, name: &str) -> &'static [String] {
     type Entry = Vec<String>;
     static WORDS: Table<Entry> = include!(concat!(env!("OUT_DIR"), "/words.rs"));
-    WORDS.get(&[guard, "/", name].concat()).next().map_or(&[], |row| row.entry())
+    WORDS.get(&Text::from_iter([guard, "/", name])).bare().next().map_or(&[], |row| row.entry())
 }
 
 /// Every guard whole, with its examples. Too slow for a hook call that passes.

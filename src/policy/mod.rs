@@ -85,7 +85,7 @@ impl Policy {
 
     /// The rules whose words the command matches, each with the name of its guard.
     pub(crate) fn matching<'a>(&'a self, call: &'a Invocation) -> impl Iterator<Item = (&'a str, &'a Rule)> {
-        let is_ruled = self.rules_any_program || self.ruled_programs.contains(&call.program);
+        let is_ruled = self.rules_any_program || self.ruled_programs.iter().any(|name| call.program == name.as_str());
         let own =
             self.files.iter().filter(move |_| is_ruled).flat_map(|file| &file.rules).map(|rule| (OWN_RULES, rule));
         let own = own.filter(|(_, rule)| rule.patterns.iter().any(|pattern| call.matches(pattern)));

@@ -9,7 +9,7 @@ use crate::text::{Arg, Text};
 #[derive(Debug, Clone)]
 pub struct Invocation {
     /// The name by which data and rules know the program.
-    pub program: String,
+    pub program: Text,
     /// Every word as it was given, the program first.
     pub words: Vec<Arg>,
     pub switches: Vec<Switch>,
@@ -28,7 +28,7 @@ pub struct Invocation {
 #[derive(Debug, Clone)]
 pub struct Switch {
     /// All of the option's names, with `|` between them.
-    pub names: String,
+    pub names: Text,
     pub value: Option<Arg>,
     /// Its place in `words`.
     pub word: usize,

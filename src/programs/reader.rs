@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::Source;
 use super::invocation::{Invocation, Position, Switch, same_option};
 use super::pattern::{any_matches, choices};
-use crate::schema::{Program, Style};
-use crate::text::Arg;
+use crate::schema::Style;
+use crate::text::{Arg, Text};
 
 /// The subcommands that an entry of the program's data is for, and the entry.
 type Candidate<'a> = (&'a str, Source<'a>);
@@ -20,29 +20,33 @@ enum Takes {
     Rest,
 }
 
+/// All of an option's names, and what follows it.
+type Declared = (Text, Takes);
+
 struct Reader<'a> {
     call: Invocation,
     /// Entries for subcommands that may still follow, each with the words that it waits for.
     waiting: Vec<Candidate<'a>>,
-    active: Vec<&'a Program>,
     next: usize,
     after_unknown_option: bool,
 }
 
-pub fn read(program: String, words: Vec<Arg>, candidates: Vec<Candidate>) -> Invocation {
+/// `is_group` says whether the program has subcommands, of which `candidates` may leave out those that are not named.
+pub fn read(program: Text, words: Vec<Arg>, candidates: Vec<Candidate>, is_group: bool) -> Invocation {
     let call = Invocation {
         program,
+        positions: Vec::with_capacity(words.len() - 1),
         words,
         switches: Vec::new(),
-        positions: Vec::new(),
         subcommand_count: 0,
         is_group: false,
         before_dashes: None,
         style: Style::default(),
         entries: Vec::new(),
     };
-    let mut reader = Reader { call, waiting: candidates, active: Vec::new(), next: 1, after_unknown_option: false };
+    let mut reader = Reader { call, waiting: candidates, next: 1, after_unknown_option: false };
     reader.enter();
+    reader.call.is_group = is_group;
     let mut options_ended = false;
     while let Some(word) = reader.call.words.get(reader.next).map(|word| word.text.clone()) {
         let at = reader.next;
@@ -70,7 +74,6 @@ impl<'a> Reader<'a> {
             let entry = source.entry();
             self.call.style = entry.style.unwrap_or(self.call.style);
             self.call.entries.push(Arc::clone(entry));
-            self.active.push(entry);
         }
         self.call.is_group = !self.waiting.is_empty();
     }
@@ -100,7 +103,7 @@ impl<'a> Reader<'a> {
     }
 
     fn options_end_here(&self) -> bool {
-        let end = self.active.iter().rev().find_map(|entry| entry.options_end);
+        let end = self.call.entries().rev().find_map(|entry| entry.options_end);
         end.is_some_and(|end| self.call.operands().len() >= end.into())
     }
 
@@ -120,21 +123,23 @@ impl<'a> Reader<'a> {
     }
 
     fn option(&mut self, word: &str, at: usize) {
-        let separators: &[char] = match self.call.style {
-            Style::Gnu if !word.starts_with("--") && self.find(word).is_none() => return self.cluster(word, at),
-            Style::Gnu | Style::Words | Style::Plain => &['='],
-            Style::Windows | Style::Powershell => &[':'],
+        let separator = match self.call.style {
+            Style::Gnu if !word.starts_with("--") && (word.len() == 2 || self.find(word).is_none()) => {
+                return self.cluster(word, at);
+            }
+            Style::Gnu | Style::Words | Style::Plain => '=',
+            Style::Windows | Style::Powershell => ':',
         };
-        let (name, attached) = word.split_once(separators).map_or((word, None), |(name, value)| (name, Some(value)));
+        let (name, attached) = word.split_once([separator]).map_or((word, None), |(name, value)| (name, Some(value)));
         self.switch(name, self.find(name).or_else(|| self.find_shortened(name)), attached, at);
     }
 
     fn cluster(&mut self, word: &str, at: usize) {
         let (sign, letters) = word.split_at(1);
         for (offset, letter) in letters.char_indices() {
-            let name = format!("{sign}{letter}");
+            let name = Text::from_iter([sign, &letters[offset..][..letter.len_utf8()]]);
             let (declared, rest) = (self.find(&name), &letters[offset + letter.len_utf8()..]);
-            if rest.starts_with('=') || declared.is_some_and(|(_, takes)| takes != Takes::Nothing) {
+            if rest.starts_with('=') || declared.as_ref().is_some_and(|(_, takes)| *takes != Takes::Nothing) {
                 let attached = (!rest.is_empty()).then(|| rest.strip_prefix('=').unwrap_or(rest));
                 return self.switch(&name, declared, attached, at);
             }
@@ -142,15 +147,15 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn switch(&mut self, name: &str, declared: Option<(&str, Takes)>, attached: Option<&str>, at: usize) {
+    fn switch(&mut self, name: &str, declared: Option<Declared>, attached: Option<&str>, at: usize) {
         self.after_unknown_option = declared.is_none() && attached.is_none();
-        let (names, takes) = declared.unwrap_or((name, Takes::Nothing));
+        let (names, takes) = declared.unwrap_or_else(|| (name.into(), Takes::Nothing));
         let value = match (attached, takes) {
             (Some(value), _) => Some(value.into()),
             (None, Takes::One | Takes::Two | Takes::Rest) => self.take_word(),
             (None, Takes::Nothing | Takes::Attached) => None,
         };
-        self.call.switches.push(Switch { names: names.to_owned(), value, word: at });
+        self.call.switches.push(Switch { names: names.clone(), value, word: at });
         let further = match takes {
             Takes::Two => 1,
             Takes::Rest => self.call.words.len().saturating_sub(self.next),
@@ -158,7 +163,7 @@ impl<'a> Reader<'a> {
         };
         for _ in 0..further {
             let value = self.take_word();
-            self.call.switches.push(Switch { names: names.to_owned(), value, word: at });
+            self.call.switches.push(Switch { names: names.clone(), value, word: at });
         }
     }
 
@@ -167,30 +172,45 @@ impl<'a> Reader<'a> {
         self.call.words.get(self.next - 1).cloned()
     }
 
-    /// A subcommand's options come first, since they may give a letter another meaning.
-    fn declared(&self) -> impl Iterator<Item = (&'a str, Takes)> {
-        self.active.iter().rev().flat_map(|&entry| {
-            let lists = [
-                (&entry.values, Takes::One),
+    /// Each list of options. A subcommand's come first, since they may give a letter another meaning.
+    fn lists(&self) -> impl Iterator<Item = (&str, Takes)> {
+        self.call.entries().rev().flat_map(|entry| {
+            [
+                (entry.values.as_str(), Takes::One),
                 (&entry.flags, Takes::Nothing),
                 (&entry.attached, Takes::Attached),
                 (&entry.pairs, Takes::Two),
                 (&entry.rest, Takes::Rest),
-            ];
-            lists.into_iter().flat_map(|(list, takes)| list.split_ascii_whitespace().map(move |names| (names, takes)))
+            ]
         })
     }
 
-    fn find(&self, name: &str) -> Option<(&'a str, Takes)> {
-        self.declared().find(|(names, _)| choices(names).any(|known| same_option(self.call.style, known, name)))
+    fn declared(&self) -> impl Iterator<Item = (&str, Takes)> {
+        self.lists().flat_map(|(list, takes)| list.split_ascii_whitespace().map(move |names| (names, takes)))
+    }
+
+    fn find(&self, name: &str) -> Option<Declared> {
+        self.lists().find_map(|(list, takes)| Some((all_names(name, list, self.call.style)?.into(), takes)))
     }
 
     /// An ambiguous start is an error to the program, so taking the first that fits loses nothing.
-    fn find_shortened(&self, start: &str) -> Option<(&'a str, Takes)> {
-        if self.call.style != Style::Powershell && !self.active.iter().any(|entry| entry.abbreviates) {
+    fn find_shortened(&self, start: &str) -> Option<Declared> {
+        if self.call.style != Style::Powershell && !self.call.entries().any(|entry| entry.abbreviates) {
             return None;
         }
         let fits = |known: &str| known.get(..start.len()).is_some_and(|head| same_option(self.call.style, head, start));
-        self.declared().find(|(names, _)| choices(names).any(fits))
+        self.declared().find(|(names, _)| choices(names).any(fits)).map(|(names, takes)| (names.into(), takes))
     }
+}
+
+/// The names of the option in the list that has this one. Lists are long, so only names that end alike are compared.
+fn all_names<'a>(name: &str, list: &'a str, style: Style) -> Option<&'a str> {
+    let (bytes, last) = (list.as_bytes(), *name.as_bytes().last().filter(|_| !list.is_empty())?);
+    let ends_name = |byte: &u8| byte.is_ascii_whitespace() || *byte == b'|';
+    let start_of =
+        |end: usize, is_border: &dyn Fn(&u8) -> bool| bytes[..end].iter().rposition(is_border).map_or(0, |at| at + 1);
+    let ends = memchr::memchr2_iter(last.to_ascii_lowercase(), last.to_ascii_uppercase(), bytes).map(|at| at + 1);
+    let mut ends = ends.filter(|&end| bytes.get(end).is_none_or(ends_name));
+    let end = ends.find(|&end| same_option(style, &list[start_of(end, &ends_name)..end], name))?;
+    list[start_of(end, &u8::is_ascii_whitespace)..].split_ascii_whitespace().next()
 }

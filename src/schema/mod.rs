@@ -3,10 +3,12 @@
 mod guard;
 mod library;
 mod program;
+mod sieve;
 
 pub use guard::{Guard, Rule};
 pub use library::{Arguments, Call, Library, Pure};
 pub use program::{Language, Launcher, Place, Prints, Program, ProgramFile, Runs, Style};
+pub use sieve::Sieve;
 
 use serde::{Deserialize, Deserializer, Serialize};
 

@@ -36,7 +36,11 @@ impl<T: Choice> Choices<T> {
     }
 
     pub fn union(&self, other: &Self) -> Self {
-        if self == other { self.clone() } else { self.iter().chain(other.iter()).cloned().collect() }
+        if self == other || other.iter().all(|choice| self.contains(choice)) {
+            self.clone()
+        } else {
+            self.iter().chain(other.iter()).cloned().collect()
+        }
     }
 
     pub fn map<U: Choice>(&self, mut change: impl FnMut(&T) -> U) -> Choices<U> {
@@ -49,7 +53,10 @@ impl<T: Choice> Choices<T> {
 
 impl<T: Choice> FromIterator<T> for Choices<T> {
     fn from_iter<I: IntoIterator<Item = T>>(choices: I) -> Self {
-        let mut kept = Vec::new();
+        let mut choices = choices.into_iter();
+        let Some(first) = choices.next() else { return Self::unknown() };
+        let Some(second) = choices.find(|choice| *choice != first) else { return Self::one(first) };
+        let mut kept = vec![first, second];
         for choice in choices {
             if kept.contains(&choice) {
                 continue;
@@ -62,7 +69,7 @@ impl<T: Choice> FromIterator<T> for Choices<T> {
             }
             kept.push(choice);
         }
-        if kept.is_empty() { Self::unknown() } else { Self(kept.into()) }
+        Self(kept.into())
     }
 }
 

@@ -69,7 +69,7 @@ pub enum FileChange {
 
 pub fn trace(action: Action, programs: &Programs, context: &Context) -> Result<Trace, Unjudged> {
     let mut walker = Walker::new(programs, context);
-    let (frame, state) = (Frame::default(), State::new(paths::from_native(&context.cwd).into()));
+    let state = State::new(paths::from_native(&context.cwd).into());
     match action {
         Action::Script(text, Language::Powershell) => {
             let reading = syntax::powershell::parse(text)?;
@@ -86,9 +86,10 @@ pub fn trace(action: Action, programs: &Programs, context: &Context) -> Result<T
         }
         Action::Argv([]) => {}
         Action::Argv(words) => {
-            _ = walker.run_program(words.iter().map(|word| word.as_str().into()).collect(), &frame, state)?
+            _ = walker.run_program(words.iter().map(|word| word.as_str().into()).collect(), &Frame::default(), state)?
         }
         Action::Changes(changes) => {
+            let frame = Frame::default();
             _ = walker.in_turn(changes, state, |walker, change, state| walker.file_change(change, &frame, state))?
         }
     }
@@ -97,7 +98,8 @@ pub fn trace(action: Action, programs: &Programs, context: &Context) -> Result<T
 
 impl Walker<'_> {
     fn command_line(&mut self, script: &Script, text: &str, language: Language, state: State) -> Walk<()> {
-        let frame = Frame { site: Rc::new(Site { language, ..Site::default() }), ..Frame::default() };
+        let mut frame = Frame::default();
+        Rc::make_mut(&mut frame.site).language = language;
         self.budget.earn(text);
         let outcome = self.walk(script, &frame, state)?;
         self.end_shell(outcome, &frame).map(drop)

@@ -61,7 +61,7 @@ impl Overlay {
         let longer = pairs.map(|(old, addition)| {
             let mut after = |text: &Text| {
                 bytes += text.len() + addition.len();
-                Text::from([&**text, addition].concat())
+                Text::from_iter([text.as_str(), addition])
             };
             match old {
                 Content::OnDisk => Content::Appended(addition.clone()),

@@ -1,5 +1,6 @@
 //! One command that would run, and all that is known around it.
 
+use std::borrow::Cow;
 use std::iter;
 use std::rc::Rc;
 
@@ -98,14 +99,14 @@ impl Site {
     }
 
     /// The path, ready to be joined to `folder`. To Windows' own shells, `\x` lies on the folder's drive.
-    pub fn seen_from(&self, folder: &str, path: &str) -> String {
+    pub fn seen_from<'a>(&self, folder: &str, path: &'a str) -> Cow<'a, str> {
         let path = self.slashed(path);
         let is_rooted = self.language.uses_backslashes() && path.starts_with('/') && !path.starts_with("//");
-        if is_rooted && paths::has_drive(folder) { format!("{}{path}", &folder[..2]) } else { path.into() }
+        if is_rooted && paths::has_drive(folder) { format!("{}{path}", &folder[..2]).into() } else { path }
     }
 
     /// A path in the form of [`paths`], whichever slash this site's language uses.
-    pub fn slashed<'a>(&self, path: &'a str) -> std::borrow::Cow<'a, str> {
+    pub fn slashed<'a>(&self, path: &'a str) -> Cow<'a, str> {
         if self.language.uses_backslashes() { path.replace('\\', "/").into() } else { path.into() }
     }
 }

@@ -45,6 +45,10 @@ pub struct Draft {
     may_split: bool,
 }
 
+pub fn matters_to_pattern(byte: u8) -> bool {
+    matches!(byte, b'*' | b'?' | b'[' | b']' | b'(')
+}
+
 impl Draft {
     pub fn push_quoted(&mut self, text: &str) {
         self.text.push_str(text);
@@ -52,7 +56,7 @@ impl Draft {
     }
 
     pub fn push_bare(&mut self, text: &str) {
-        let live = text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'*' | b'?' | b'[' | b']' | b'('));
+        let live = text.bytes().enumerate().filter(|&(_, byte)| matters_to_pattern(byte));
         self.live.extend(live.map(|(offset, _)| self.text.len() + offset));
         self.text.push_str(text);
         self.begun |= !text.is_empty();

@@ -8,7 +8,7 @@ mod pattern;
 pub use draft::Way;
 pub use pattern::{glob_of, matched_names, pattern_matches, with_classes_as_ranges};
 
-use draft::Draft;
+use draft::{Draft, matters_to_pattern};
 
 use super::choices::{Choices, MAX_CHOICES};
 use super::overlay::{self, Content};
@@ -54,7 +54,8 @@ impl<'a> Walker<'a> {
         frame: &Frame,
         state: &mut State,
     ) -> Walk<Vec<Way>> {
-        let mut expansion = self.expansion(frame, state);
+        let (mut expansion, words) = (self.expansion(frame, state), words.into_iter());
+        expansion.drafts[0].way.words.reserve_exact(words.size_hint().0);
         for word in words {
             expansion.word(word)?;
         }
@@ -129,6 +130,10 @@ impl Expansion<'_, '_> {
     }
 
     fn word(&mut self, word: &Word) -> Walk<()> {
+        if let Some(text) = plain(word) {
+            self.drafts.iter_mut().for_each(|draft| draft.way.words.push(text.into()));
+            return Ok(());
+        }
         if !word.0.iter().any(|part| matches!(part, Part::Braces(_))) {
             self.parts(&word.0, Mode::Split)?;
             self.end_word();
@@ -271,6 +276,15 @@ impl Expansion<'_, '_> {
 
     fn end_word(&mut self) {
         self.drafts.iter_mut().for_each(Draft::end_word);
+    }
+}
+
+/// The text of a word that stands for itself, as nearly all do.
+fn plain(word: &Word) -> Option<&str> {
+    match word.0.as_slice() {
+        [Part::Quoted(text)] => Some(text),
+        [Part::Bare(text)] if !text.is_empty() && !text.bytes().any(matters_to_pattern) => Some(text),
+        _ => None,
     }
 }
 
