@@ -8,7 +8,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
-use smol_str::SmolStr;
+use smol_str::{SmolStr, ToSmolStr};
 
 const UNKNOWN: u32 = 0x10_0000;
 const AGENT_ID: u32 = UNKNOWN + 1;
@@ -79,6 +79,11 @@ pub struct Text(SmolStr);
 impl Text {
     pub fn unknown() -> Self {
         Hole::UNKNOWN.into()
+    }
+
+    /// Like `format!`, with no allocation for short text.
+    pub fn formatted(pieces: fmt::Arguments) -> Self {
+        Self(pieces.to_smolstr())
     }
 
     pub fn as_str(&self) -> &str {

@@ -20,6 +20,8 @@ pub struct Sink {
     body: Script,
     state: State,
 }
+/// Copying so many bytes of a file that grows costs as much as walking one node.
+const BYTES_PER_NODE: usize = 256;
 
 impl Walker<'_> {
     pub(super) fn print(&mut self, output: Option<&Text>, text: Text, state: &mut State) {
@@ -30,6 +32,7 @@ impl Walker<'_> {
 
     pub(super) fn append(&mut self, key: &Text, texts: &[Text], state: &mut State) {
         let bytes = state.overlay.append(key, texts);
+        self.budget.spend(bytes / BYTES_PER_NODE);
         if !self.trace.can_copy(bytes) {
             state.overlay.set(key.clone(), Choices::unknown());
         }
@@ -52,7 +55,7 @@ impl Walker<'_> {
 
     /// A name in the overlay that no file has.
     pub(super) fn new_pipe(&mut self) -> Text {
-        format!("/dev/fd/{}", 63 + self.tick()).into()
+        Text::formatted(format_args!("/dev/fd/{}", 63 + self.tick()))
     }
 
     /// Returns the path that stands for `>(body)`.

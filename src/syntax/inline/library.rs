@@ -9,7 +9,7 @@ static LIBRARIES: Table<Entry> = include!(concat!(env!("OUT_DIR"), "/libraries.r
 
 impl Library {
     pub(super) fn of(language: Language) -> Option<&'static Self> {
-        LIBRARIES.get(&format!("{language:?}").to_ascii_lowercase()).next().map(|row| row.entry())
+        LIBRARIES.get(&format!("{language:?}").to_ascii_lowercase()).bare().next().map(|row| row.entry())
     }
 
     pub(super) fn may_have_effects(&self, code: &str) -> bool {

@@ -126,7 +126,10 @@ impl<'a> Walker<'a> {
 
 impl Expansion<'_, '_> {
     fn ways(self) -> Vec<Way> {
-        self.drafts.into_iter().map(|draft| draft.way).collect()
+        // `collect` would reuse the drafts' memory, and pay more for shrinking it.
+        let mut ways = Vec::with_capacity(self.drafts.len());
+        ways.extend(self.drafts.into_iter().map(|draft| draft.way));
+        ways
     }
 
     fn word(&mut self, word: &Word) -> Walk<()> {

@@ -72,7 +72,7 @@ impl Trace {
 
     /// The hole as a line of its own, which is how a pipe or file holds it.
     pub(super) fn output_line(&mut self, id: StepId) -> Result<Text, Unjudged> {
-        Ok(format!("{}\n", self.output_hole(id)?).into())
+        Ok(Text::formatted(format_args!("{}\n", self.output_hole(id)?)))
     }
 
     /// Whether a value of this size may still be built, which it then has been.

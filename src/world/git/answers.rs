@@ -1,7 +1,7 @@
 //! What git has said, so that it is asked nothing twice.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Seen;
@@ -42,14 +42,21 @@ impl GitAnswers {
         self.clone()
     }
 
+    pub(super) fn count(&self, is_wanted: impl Fn(&Question) -> bool) -> usize {
+        self.known().keys().filter(|question| is_wanted(question)).count()
+    }
+
     /// The lock is not held while git runs, since readback asks from several threads.
     pub(super) fn get_or_ask(&self, question: Question, ask: impl FnOnce() -> Seen<Answer>) -> Seen<Answer> {
-        let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(answer) = known().get(&question) {
+        if let Some(answer) = self.known().get(&question) {
             return answer.clone();
         }
         let answer = ask();
-        known().insert(question, answer.clone());
+        self.known().insert(question, answer.clone());
         answer
+    }
+
+    fn known(&self) -> MutexGuard<'_, HashMap<Question, Seen<Answer>>> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

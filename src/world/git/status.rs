@@ -12,6 +12,9 @@ const PATH_ARGUMENT_BYTES: usize = 24 << 10;
 /// A larger file takes long to read, and is unlikely to be in any commit.
 const HASHED_BYTES: u64 = 32 << 20;
 
+/// After so many looks at parts of a work tree, one at all of it serves the rest.
+const PARTIAL_LOOKS: usize = 4;
+
 /// How much a status lists. Each includes the ones before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Listing {
@@ -43,7 +46,7 @@ pub enum State {
 }
 
 impl Repository {
-    /// The changes under these paths from the root, or all of them. Submodules are left out.
+    /// The changes under these paths from the root, and perhaps all the others. Submodules are left out.
     pub fn status(&self, paths: &[&str], listing: Listing) -> Seen<Vec<Change>> {
         // Git would look into a submodule under that submodule's own settings, filters and all.
         let mut words = vec!["status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=all"];
@@ -52,6 +55,9 @@ impl Repository {
             Listing::Untracked => ["--untracked-files=normal", "--ignored=no"],
             Listing::Ignored => ["--untracked-files=normal", "--ignored=matching"],
         });
+        // An untracked folder is listed as a whole or by its files, depending on the paths.
+        let looks = || self.context.git.count(|asked| asked.root == self.root && asked.words[0] == words[0]);
+        let paths = if listing == Listing::Tracked && looks() >= PARTIAL_LOOKS { &[] } else { paths };
         Ok(self.records(&words, paths)?.iter().filter_map(|record| Change::parse(record)).collect())
     }
 
