@@ -148,7 +148,7 @@ const COMMANDS: [&str; 44] = [
     "git read-tree --reset -u {revision}",
 ];
 
-/// Prints every blob in the working files, the indexes and the refs' and stashes' histories.
+/// Prints every blob in the working files, the indexes (but for the empty one of `add -N`) and the refs' and stashes' histories.
 /// A stash that has left the list is gone, since the next one replaces it.
 /// With an argument, also those that only a branch's reflog holds.
 const CONTENTS: &str = r#"
@@ -156,7 +156,7 @@ contents() {
   cd ~; find project tree -name .git -prune -o -type f ! -name .gitmodules -exec git hash-object -- {} +
   for root in project tree project/lib; do (
     [ -e $root/.git ] && cd $root || exit 0
-    git ls-files --stage | grep -v -e ^160000 -e .gitmodules | cut -d' ' -f2
+    git ls-files --stage | grep -v -e ^160000 -e .gitmodules -e $(git hash-object --stdin < /dev/null) | cut -d' ' -f2
     tips="$(git rev-list -g refs/stash --; [ -z "$1" ] || git rev-list -g --branches)"
     git rev-list --objects --filter=object:type=blob --exclude=refs/stash --all $tips | grep ' ' | grep -v .gitmodules | cut -d' ' -f1
   ) done

@@ -13,13 +13,7 @@ pub fn expires_work(scene: &Scene) -> Seen<Option<Loss>> {
         return Ok(None);
     }
     let (repository, step) = (scene.repository()?, scene.question.step);
-    let mut doomed = Vec::new();
-    // No stash is reachable from the one above it, so either date expires it.
-    for date in step.call.pick("$--expire $--expire-unreachable") {
-        if step.call.holds("--all|stash|refs/stash") && date.text != "false" {
-            doomed.extend(repository.stashes_until(date.known().unwrap_or("now"))?);
-        }
-    }
+    let mut doomed = expired_stashes(scene)?;
     let is_pruned = facts::list("pruners").any(|it| steps_matching(it, scene.question).last() > Some(&step.id));
     if is_pruned && step.call.holds("--expire=now|all|0|--expire-unreachable=now|all|0") {
         let logged = repository.refs()?.iter().map(|known| known.name.as_str()).filter(|&name| name != STASH);
@@ -33,4 +27,19 @@ pub fn expires_work(scene: &Scene) -> Seen<Option<Loss>> {
     let Some((id, subject)) = unique.first().filter(|_| !is_copied) else { return Ok(None) };
     let copy = format!("cp -R {} \"$(mktemp -d)\"", scene.quoted([&repository.common_dir]));
     Ok(Some(scene.loss(format!("Only a reflog holds {} ({subject}).", short(id)), &[copy])))
+}
+
+fn expired_stashes(scene: &Scene) -> Seen<Vec<String>> {
+    let (call, repository) = (scene.call(), scene.repository()?);
+    if !call.holds("--all|stash|refs/stash") {
+        return Ok(Vec::new());
+    }
+    // Git keeps a lone stash as reachable, but none of several.
+    let dates =
+        call.pick(if repository.stashes()?.len() > 1 { "$--expire $--expire-unreachable" } else { "$--expire" });
+    let mut expired = Vec::new();
+    for date in dates.iter().filter(|date| date.text != "false") {
+        expired.extend(repository.stashes_until(date.known().unwrap_or("now"))?);
+    }
+    Ok(expired)
 }
