@@ -31,7 +31,7 @@ struct Known(RefCell<HashMap<StepId, Rc<[Backup]>>>);
 impl Backup {
     /// Whether it holds all that lies at a path on this machine.
     pub fn holds(&self, path: &str) -> bool {
-        let overlaps = |other: &String| paths::is_within(path, other) || paths::is_within(other, path);
+        let overlaps = |other: &String| copies::overlap(path, other);
         self.is_visible && paths::is_within(path, &self.source) && !self.left_out.iter().any(overlaps)
     }
 }

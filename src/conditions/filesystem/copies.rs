@@ -20,58 +20,50 @@ const ARRIVALS: usize = 32;
 #[derive(Default)]
 struct Copiers(OnceCell<BTreeMap<String, Vec<StepId>>>);
 
-/// What the steps after a copy or a move do at its destination, in order.
-pub struct Sequel(Vec<Visit>);
-
-enum Visit {
-    Uses(String),
-    /// A glob of paths.
-    Deletes(String),
-}
+/// The globs that are deleted at the destination of a copy or a move, before any step uses what is there.
+pub struct Sequel(Vec<String>);
 
 impl Sequel {
     pub fn of(trace: &Trace, copier: &Step, destination: &str) -> Self {
+        // Clearing up after a copy that failed takes nothing.
         let follows = |step: &&Step| {
-            // Clearing up after a copy that failed takes nothing.
-            step.site.machine == copier.site.machine
-                && step.writer.is_none()
-                && !step.call.is_inert()
-                && step.after_failure != Some(copier.id)
+            step.site.machine == copier.site.machine && step.writer.is_none() && step.after_failure != Some(copier.id)
         };
-        let visits = trace.steps[copier.id + 1..].iter().take(NEAR).filter(follows).flat_map(visits);
-        let is_there = |visit: &Visit| match visit {
-            Visit::Uses(path) => overlap(path, destination),
-            Visit::Deletes(glob) => overlap(glob, destination) || takes(glob, destination),
-        };
-        Self(visits.filter(is_there).collect())
+        let mut deleted = Vec::new();
+        for step in trace.steps[copier.id + 1..].iter().take(NEAR).filter(follows) {
+            let removed = picked(step, |entry| &entry.removes);
+            if !removed.is_empty() && names::is_listed("deleters", &step.call.program) {
+                let globs = removed.iter().map(|word| step.path(word));
+                let is_there = |glob: &String| overlap(glob, destination) || takes(glob, destination);
+                deleted.extend(globs.filter(|glob| is_there(glob) && !step.call.is_inert()));
+                if deleted.last().is_some_and(|glob| takes(glob, destination)) {
+                    break;
+                }
+            } else if uses(step, destination) {
+                break;
+            }
+        }
+        Self(deleted)
     }
 
-    /// Whether what has been put at this path is deleted before anything uses it.
+    /// Whether what has been put at this path is deleted unused.
     pub fn wastes(&self, path: &str) -> bool {
-        let first = self.0.iter().find(|visit| match visit {
-            Visit::Uses(_) => true,
-            Visit::Deletes(glob) => takes(glob, path),
-        });
-        matches!(first, Some(Visit::Deletes(_)))
+        self.0.iter().any(|glob| takes(glob, path))
     }
 }
 
-fn visits(step: &Step) -> Vec<Visit> {
-    if names::is_listed("deleters", &step.call.program) {
-        return picked(step, |entry| &entry.removes).iter().map(|word| Visit::Deletes(step.path(word))).collect();
-    }
-    if step.call.program == "[" || names::is_command("onlookers", &step.call) {
-        return Vec::new();
-    }
+fn uses(step: &Step, destination: &str) -> bool {
     let values = step.call.switches.iter().filter_map(|switch| switch.value.as_ref());
     let input = if let Input::File(_, path) = &step.input { Some(path.to_string()) } else { None };
-    let words = step.call.words[1..].iter().chain(values).map(|word| step.path(word));
+    let mut paths = step.call.words[1..].iter().chain(values).map(|word| step.path(word)).chain(input);
     // A glob stands for the folder that it looks in.
-    let folder = |path: String| tree::ancestors(&path).find(|it| !it.contains(['*', '?'])).map(str::to_owned);
-    words.chain(input).filter_map(folder).map(Visit::Uses).collect()
+    let reaches = |path: String| {
+        tree::ancestors(&path).find(|it| !it.contains(['*', '?'])).is_some_and(|it| overlap(it, destination))
+    };
+    paths.any(reaches) && step.call.program != "[" && !names::is_command("onlookers", &step.call)
 }
 
-fn overlap(one: &str, other: &str) -> bool {
+pub fn overlap(one: &str, other: &str) -> bool {
     paths::is_within(one, other) || paths::is_within(other, one)
 }
 
