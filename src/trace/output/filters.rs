@@ -6,6 +6,9 @@ use crate::programs::Invocation;
 use crate::text::is_known;
 use crate::trace::regex::compiled;
 
+/// In a longer line, finding every match may take quadratic time, so `sed` is taken to change only the first.
+const GLOBAL_LINE_BYTES: usize = 256;
+
 /// `cut -d: -f2` and `-f2-`.
 pub fn cut(call: &Invocation, text: &str) -> Option<String> {
     let (delimiter, fields) = (call.value("-d").map_or("\t", |delimiter| delimiter), call.value("-f")?);
@@ -52,7 +55,7 @@ pub fn sed(call: &Invocation, program: &str, text: &str, can_copy: &dyn Fn(usize
     };
     let (regex, with) = (posix_regex(call, pattern)?, replacement(with));
     let changed = |line: &str| {
-        let count = if flags == "g" { regex.find_iter(line).count() } else { 1 };
+        let count = if flags == "g" && line.len() <= GLOBAL_LINE_BYTES { regex.find_iter(line).count() } else { 1 };
         can_copy(with.len() * (count + line.len())).then(|| format!("{}\n", regex.replacen(line, count, &with)))
     };
     text.lines().map(changed).collect()
