@@ -76,6 +76,7 @@ impl Walker<'_> {
             "0" => Value::Text("bash".into()),
             "IFS" => Value::Text(DEFAULT_SEPARATORS.into()),
             ARGUMENTS => Value::List(List { items: [self.trace.unset_hole(name)].into(), open: true }),
+            "SHELL" => Value::Text(state.variables.inherited(name, &self.trace.context).unwrap_or("/bin/sh".into())),
             _ if SHELL_OWN.contains(&name) => Value::unknown(),
             _ => Value::Text(
                 state.variables.inherited(name, &self.trace.context).unwrap_or_else(|| self.trace.unset_hole(name)),

@@ -66,7 +66,8 @@ fn python_values_are_followed() {
             ("a, b = 'x', 'y'\nos.system(a + b)", "sh -c xy"),
             ("os.system(' '.join(['a', r'\\b']))", "sh -c a·\\b"),
             ("c = 'a'\nc = input()\nos.system(c)", "sh -c ?"),
-            ("c = 'a' if x else 'b'\nos.system(c)", "sh -c ?"),
+            ("c = 'a' if x else 'b'\nos.system(c)", "sh -c a; sh -c b"),
+            ("c = x or 'a'\nos.system(c)", "sh -c ?"),
             (
                 "for d in ['a', 'b']:\n  # why\n\n  shutil.rmtree(d)\nos.remove('c')",
                 "rm -rf -- a; rm -rf -- b; rm -- c",
@@ -147,6 +148,7 @@ fn node() {
             ("(async () => { await util.promisify(child_process.exec)('a') })()", "sh -c a"),
             ("x = /'[/]/.test(y) / 2; fs.rmSync('a')", "rm -- a"),
             ("// fs.rmSync('a')\n/* fs.rmSync('b') */ log(`fs.rmSync('c')`); /x/.exec('d')", ""),
+            ("child_process.exec(x.y === 'w' ? 'a' : 'b'); child_process.exec(x || 'c')", "sh -c a; sh -c b; sh -c ?"),
             ("function idle() { fs.rmSync('a') }", ""),
         ],
     );

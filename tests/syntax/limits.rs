@@ -85,6 +85,8 @@ fn inline_bombs_leave_literal_commands() {
         format!("a = []\n{}", "a = [a, a]\n".repeat(100)),
         format!("a = []\n{}", "a = [a]\n".repeat(10_000)),
         (0..50).map(|n| format!("{}for x in [1, 2, 3]:\n", " ".repeat(n))).collect(),
+        format!("a = 'x'\n{}o.system(a)\n", "a = a if b else a\n".repeat(100)),
+        format!("a = 'x'\n{}o.system(a)\n", "a = a if b else 1\n".repeat(10_000)),
         format!("{calls}f59()\n"),
         format!("{}\n", nest(("shlex.quote(", ")"), 90)),
     ] {

@@ -150,6 +150,13 @@ impl Machine<'_> {
     }
 
     pub fn start(&mut self, form: Arguments, arguments: Vec<Value>, options: &Value) {
+        if let Some(Value::Either(choices)) = arguments.first() {
+            for choice in choices {
+                let arguments = [choice].into_iter().chain(&arguments[1..]).map(|it| self.copy(Some(it))).collect();
+                self.nested(|machine| machine.start(form, arguments, options));
+            }
+            return;
+        }
         let wanted = match form {
             Arguments::ShellText | Arguments::FirstTextOrWords => 0..1,
             Arguments::WordsAfter(skipped) => skipped..usize::MAX,

@@ -4,7 +4,7 @@ use std::num::NonZeroU8;
 
 use super::awk;
 use super::machine::Machine;
-use super::tokens::{Kind, Token};
+use super::tokens::{Kind, OTHER, Token};
 use super::values::{self, Value};
 use crate::schema::Language;
 
@@ -35,10 +35,28 @@ impl<'a> Machine<'a> {
             self.repeat(&header[1..keyword], &header[keyword + 1..], body);
             return Value::Unknown;
         }
-        let value = self.expression(&mut code);
+        let value = self.conditional(&mut code);
         self.read_from_command(&value, code);
         self.block(code);
         if code.is_empty() { value } else { Value::Unknown }
+    }
+
+    /// An expression, which may be Python's `a if test else b` or Node's `test ? a : b`.
+    pub fn conditional(&mut self, code: &mut Code<'a>) -> Value {
+        let mut value = self.expression(code);
+        if self.language == Language::Python
+            && code.first().is_some_and(|token| token.is("if"))
+            && let Some(keyword) = code.iter().take(HEADER_TOKENS).position(|token| token.is("else"))
+        {
+            self.block(&code[1..keyword]);
+            *code = &code[keyword + 1..];
+            return Value::Either(vec![value, self.expression(code)]);
+        }
+        while self.language == Language::Node && [OTHER, "==", "=", "!=", "||"].iter().any(|sign| eat(code, sign)) {
+            let operand = self.expression(code);
+            value = if eat(code, ":") { Value::Either(vec![operand, self.expression(code)]) } else { Value::Unknown };
+        }
+        value
     }
 
     pub fn expression(&mut self, code: &mut Code<'a>) -> Value {

@@ -114,10 +114,10 @@ impl<'a> Machine<'a> {
         Some(&code[end..])
     }
 
-    /// The value is known only if the statement ends with it, unlike `a if b else c`.
+    /// The value is known only if the statement ends with it, unlike `a or b`.
     fn right_side(&mut self, mut code: Code<'a>) -> (Value, Code<'a>) {
         let line = code.first().map(|token| token.line);
-        let value = self.expression(&mut code);
+        let value = self.conditional(&mut code);
         let ends = |next: &Token| next.is(";") || next.is(",") || (next.name().is_some() && Some(next.line) != line);
         let starts_line = |next: &Token| matches!(next.kind, Kind::Group(..));
         (if code.first().is_none_or(|next| ends(next) || starts_line(next)) { value } else { Value::Unknown }, code)

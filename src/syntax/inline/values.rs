@@ -14,6 +14,8 @@ pub enum Value {
     /// A `pathlib.Path`.
     Path(Word),
     List(Vec<Value>),
+    /// One of these, as a conditional expression gives.
+    Either(Vec<Value>),
     /// A dictionary or object, or the named arguments of a call.
     Map(Vec<(String, Value)>),
     /// A dotted name that the code does not define: a module, one of its calls, `True`, a number.
@@ -64,7 +66,7 @@ impl Value {
         size_of::<Self>()
             + match self {
                 Self::Text(word) | Self::Path(word) => weight(word),
-                Self::List(items) => items.iter().map(Self::weight).sum(),
+                Self::List(items) | Self::Either(items) => items.iter().map(Self::weight).sum(),
                 Self::Map(entries) => entries.iter().map(|(key, value)| key.len() + value.weight()).sum(),
                 Self::Name(name) => name.len(),
                 Self::Unknown | Self::Function(_) | Self::File(_) => 0,

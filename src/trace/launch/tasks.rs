@@ -6,6 +6,8 @@ use crate::syntax::{Recipe, justfile, makefile};
 use crate::text::Text;
 use crate::trace::budget::Visited;
 use crate::trace::choices::Choices;
+use crate::trace::cmd::with_wildcards;
+use crate::trace::expand::matched_names;
 use crate::trace::state::{Outcome, Outcomes, State};
 use crate::trace::walker::{Walk, Walker};
 use crate::world::paths;
@@ -22,13 +24,20 @@ impl Walker<'_> {
                 operands,
                 folder,
                 environment: &|name| walker.trace.variable(step, name).pop().map(|value| value.to_string()),
-                include: &|file| walker.task_file(launch, &paths::resolve(folder, file)).map(|text| text.to_string()),
+                include: &|name| walker.included(launch, &paths::resolve(folder, name)),
             })
         })
     }
 
     pub(super) fn just(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
         self.run_recipes(launch, &JUSTFILES, state, |_, text, operands, _| justfile::recipes(text, operands))
+    }
+
+    /// The text of each makefile that an `include` names, which it may do with a glob.
+    fn included(&self, launch: &Launch, path: &str) -> Option<String> {
+        let step = &self.trace.steps[launch.id];
+        let files = matched_names(&with_wildcards(path.into()), &step.folder, &step.site, &step.overlay);
+        files.iter().map(|file| Some(format!("{}\n", self.task_file(launch, file)?))).collect()
     }
 
     /// `read` finds the recipes, given the file's text, the operands and the folder.
