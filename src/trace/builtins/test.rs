@@ -1,7 +1,7 @@
 //! `test`, `[` and `[[`. Files and other facts of the machine may be either way, but each branch knows which.
 
 use crate::syntax::Word;
-use crate::text::{Arg, Hole};
+use crate::text::{Arg, Hole, Text};
 use crate::trace::choices::Choices;
 use crate::trace::expand::pattern_matches;
 use crate::trace::overlay::{self, Content, Presence};
@@ -63,7 +63,15 @@ impl Walker<'_> {
         let has_known_part = text.chars().any(|character| Hole::of(character).is_none());
         let mut outcome = Outcome::with_status(state, (has_known_part || text.is_empty()).then_some(has_known_part));
         outcome.ok.iter_mut().for_each(|state| self.assume_not_empty(text, state));
+        outcome.failed.iter_mut().for_each(|state| self.assume_silent(text, state));
         outcome
+    }
+
+    /// Notes that a test has found a step's output empty.
+    pub(in crate::trace) fn assume_silent(&self, text: &Text, state: &mut State) {
+        if self.trace.producer(text).is_some() {
+            state.overlay.set(text.clone(), Choices::one(Content::Absent));
+        }
     }
 
     fn compare(&mut self, left: &Arg, operator: &str, right: &Arg, brackets: Brackets, mut state: State) -> Outcome {

@@ -29,6 +29,9 @@ impl Walker<'_> {
         let first_step = self.trace.steps.len();
         let values = self.value_of(script, frame, &mut state)?;
         let mut outcome = self.by_truth(&values, first_step, state);
+        if let (Some(state), [value]) = (&mut outcome.failed, &values[..]) {
+            self.assume_silent(&value.text(), state);
+        }
         if let Script::Command(command) = script {
             self.learn_from_path_test(command, first_step, frame, &mut outcome);
         }
