@@ -10,6 +10,10 @@ use std::{env, fs};
 
 /// Written by `scripts/list-hot-code`.
 const HOT_CODE: &str = include_str!("hot-code.txt");
+/// Linux maps in up to 2 MB around a page that is touched, but not past the end of its segment. So the large tables
+/// that few calls read go between the hot code and the rest, which gives each of the three a segment.
+const COLD_DATA: &str =
+    ".rodata.cold : { *(.rodata.ts_*) *(.rodata._ZN11encoding_rs*) }\n.eh_frame : { KEEP(*(.eh_frame)) }";
 
 pub fn statically(out: &Path) -> Result<(), Box<dyn Error>> {
     let target = env::var("TARGET")?;
@@ -49,7 +53,8 @@ fn gather_hot_code(out: &Path) -> Result<(), Box<dyn Error>> {
     let similar = own.filter_map(|name| Some(format!("*(.text.{}17h*)\n", name.rsplit_once("17h")?.0)));
     let sections: String = exact.chain(similar).collect();
     let script = out.join("hot-code.ld");
-    fs::write(&script, format!("SECTIONS {{ .text.hot : {{\n*crt1.o(.text)\n{sections}}} }} INSERT BEFORE .text;"))?;
+    let hot = format!(".text.hot : {{\n*crt1.o(.text)\n{sections}}}");
+    fs::write(&script, format!("SECTIONS {{\n{hot}\n{COLD_DATA}\n}} INSERT BEFORE .text;"))?;
     println!("cargo::rustc-link-arg-bins=-Wl,-T,{}", script.display());
     Ok(())
 }

@@ -18,12 +18,6 @@ pub struct Sample {
     pub shell: String,
 }
 
-/// Whether a command names nothing for which a verdict or readback may have to ask git, walk a folder or store a note.
-pub fn is_text_only(command: &str) -> bool {
-    let may_look = "push checkout switch reset restore clean stash branch worktree gh rm find Remove-Item";
-    !command.split(|c: char| !c.is_alphanumeric() && c != '-').any(|word| may_look.split(' ').any(|name| name == word))
-}
-
 pub struct Bench {
     pub home: Home,
     pub binary: String,

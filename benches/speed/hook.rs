@@ -2,7 +2,7 @@
 
 use std::{env, fs};
 
-use crate::bench::{Bench, is_text_only, percentile};
+use crate::bench::{Bench, percentile};
 
 const REPEATS: usize = 500;
 /// Peers are slow, so they get a part of the commands.
@@ -15,7 +15,7 @@ fn payloads(bench: &Bench, corpus: &str, shell: &str) -> Vec<String> {
 
 pub fn calls(bench: &Bench) {
     println!(
-        "| Calls | Count | Median µs | Empty | Ratio | p99 µs | Empty | Ratio | Peak MB |\n|---|---|---|---|---|---|---|---|---|"
+        "| Calls | Count | Median µs | Empty | Ratio | p99 µs | Empty | Ratio | Median MB | p99 | Most |\n|---|---|---|---|---|---|---|---|---|---|---|"
     );
     let row = |name: &str, payloads: &[String]| {
         let times = bench.side_by_side(&[&[&bench.binary, "hook"], &[&bench.empty]], payloads);
@@ -24,13 +24,12 @@ pub fn calls(bench: &Bench) {
             let (ours, floor) = (percentile(&times[0], percent), percentile(&times[1], percent));
             print!("| {ours:.0} | {floor:.0} | {:.2} ", ours / floor);
         }
-        let some = payloads.iter().step_by(payloads.len().div_ceil(300));
-        println!("| {:.1} |", some.map(|payload| bench.run(&["hook"], payload).megabytes).fold(0.0, f64::max));
+        let mut peaks: Vec<_> = payloads.iter().map(|payload| bench.run(&["hook"], payload).megabytes).collect();
+        peaks.sort_by(f64::total_cmp);
+        println!("| {:.1} | {:.1} | {:.1} |", percentile(&peaks, 50), percentile(&peaks, 99), peaks[peaks.len() - 1]);
     };
     let agents = payloads(bench, "agent.jsonl", "bash");
     row("Agents' bash", &agents);
-    let text_only = bench.samples("agent.jsonl", "bash").into_iter().filter(|sample| is_text_only(&sample.command));
-    row("Of those, text only", &text_only.map(|sample| bench.payload("bash", &sample.command)).collect::<Vec<_>>());
     row("People's one-liners", &payloads(bench, "unlabelled.jsonl", "bash"));
     row("Agents' PowerShell", &payloads(bench, "agent-powershell.jsonl", "powershell"));
     let some: Vec<_> = agents.iter().step_by(5).cloned().collect();

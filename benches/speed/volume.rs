@@ -5,9 +5,9 @@ use std::path::Path;
 use std::{env, fs};
 
 use serde_json::json;
-use shellwarden::{Policy, Shell, check};
+use shellwarden::{Context, GitAnswers, Policy, Shell, check};
 
-use crate::bench::{Bench, bare_parse, best_of_three, is_text_only};
+use crate::bench::{Bench, bare_parse, best_of_three};
 use crate::shapes::SHAPES;
 
 const TRANSCRIPT_FILES: usize = 20;
@@ -17,22 +17,28 @@ pub fn batch(bench: &Bench) {
     println!(
         "| Commands | tree-sitter alone, µs each | `check --batch` | Ratio | Library | Ratio |\n|---|---|---|---|---|---|"
     );
-    for (name, corpus, text_only) in [
-        ("Agents' bash", "agent.jsonl", false),
-        ("Of those, text only", "agent.jsonl", true),
-        ("People's one-liners", "unlabelled.jsonl", false),
-        ("Of those, text only", "unlabelled.jsonl", true),
+    for (name, corpus, left_out) in [
+        ("Agents' bash", "agent.jsonl", None),
+        ("People's one-liners", "unlabelled.jsonl", None),
+        ("Of those, all that name no `rm` or `-delete`", "unlabelled.jsonl", Some(["rm", "delete"])),
     ] {
         let mut samples = bench.samples(corpus, "bash");
-        samples.retain(|sample| !text_only || is_text_only(&sample.command));
+        let is_left_out = |word: &str| left_out.is_some_and(|words| words.contains(&word));
+        samples.retain(|sample| !sample.command.split(|c: char| !c.is_alphanumeric()).any(is_left_out));
         let commands = || samples.iter().map(|sample| sample.command.as_str());
         let lines: String = commands().map(|command| format!("{}\n", json!({"command": command}))).collect();
-        let (policy, mut context) = (Policy::default(), bench.home.context());
-        context.deadline += std::time::Duration::from_secs(3600);
+        let (policy, place) = (Policy::default(), bench.home.context());
+        let through_library = || {
+            let (mut git, mut context) = (GitAnswers::default(), place.clone());
+            for command in commands() {
+                (context.git, context.deadline) = (git.recent(), Context::new("").deadline);
+                check(command, Shell::Bash, &policy, &context);
+            }
+        };
         let [parse, batch, library] = [
             bare_parse(commands()),
             best_of_three(|| drop(bench.run(&["check", "--batch"], &lines))),
-            best_of_three(|| commands().for_each(|command| drop(check(command, Shell::Bash, &policy, &context)))),
+            best_of_three(through_library),
         ]
         .map(|seconds| seconds * 1e6 / samples.len() as f64);
         println!("| {name} | {parse:.1} | {batch:.1} | {:.2} | {library:.1} | {:.2} |", batch / parse, library / parse);

@@ -11,7 +11,7 @@ use crate::schema::Lines;
 use crate::state::write_atomically;
 use crate::text::is_known;
 use crate::trace::{Input, Machine, Step};
-use crate::world::{files, paths};
+use crate::world::{files, paths, tree};
 
 /// All that it states must fit.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,10 +99,6 @@ impl Exception {
 
 fn lies_under(folder: &str, under: &str, machine: &Machine) -> bool {
     // Hosts report the folder with its links resolved, and people write it as they know it.
-    let real = |path: &str| {
-        let resolved =
-            files::on_disk(path).filter(|_| machine.is_here()).and_then(|path| dunce::canonicalize(path).ok());
-        resolved.map_or_else(|| paths::resolve("/", path), |path| paths::from_native(&path))
-    };
+    let real = |path: &str| if machine.is_here() { tree::real(path) } else { paths::resolve("/", path) };
     is_known(folder) && (paths::is_within(&real(folder), &real(under)) || paths::is_within(&real(folder), under))
 }
