@@ -38,7 +38,7 @@ pub fn write(out: &Path) -> Result<()> {
     let words = guards.iter().flat_map(|guard| {
         guard.words.iter().map(|(name, lines)| {
             let words: Vec<&str> = lines.iter().flat_map(|line| choices(line)).collect();
-            (Lines(vec![format!("{}/{name}", guard.name)]), words)
+            (Lines(vec![format!("{name}/{}", guard.name)]), words)
         })
     });
     write_table(out, "words", words)?;

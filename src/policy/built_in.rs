@@ -33,7 +33,7 @@ pub fn has_unconditional_rule(program: &str) -> bool {
 pub fn words(guard: &str, name: &str) -> &'static [String] {
     type Entry = Vec<String>;
     static WORDS: Table<Entry> = include!(concat!(env!("OUT_DIR"), "/words.rs"));
-    WORDS.get(&Text::from_iter([guard, "/", name])).bare().next().map_or(&[], |row| row.entry())
+    WORDS.get(&Text::from_iter([name, "/", guard])).bare().next().map_or(&[], |row| row.entry())
 }
 
 /// Every guard whole, with its examples. Too slow for a hook call that passes.

@@ -25,7 +25,7 @@ pub struct Trace {
 impl Trace {
     pub(super) fn new(context: Context) -> Self {
         Self {
-            steps: Vec::new(),
+            steps: Vec::with_capacity(8),
             context,
             outputs: Outputs::default(),
             matched: RefCell::default(),
