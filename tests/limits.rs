@@ -4,6 +4,8 @@ mod common;
 #[path = "common/shapes.rs"]
 mod shapes;
 
+use std::time::Duration;
+
 use common::Home;
 use rayon::prelude::*;
 use shellwarden::programs::Programs;
@@ -22,7 +24,7 @@ fn a_guarded_last_line_is_seen_after_any_shape() {
         let shell = if shape.shell == "bash" { Shell::Bash } else { Shell::Powershell };
         let mut context = home.context();
         // An unoptimised build on a busy machine says nothing about the deadline.
-        context.deadline += std::time::Duration::from_secs(600);
+        context.deadline += Duration::from_secs(600);
         let verdict = check(&shape.command(10_000), shell, &Policy::default(), &context);
         let name = verdict.decisive().map(|finding| finding.name()).unwrap_or_default();
         let nests = ["wrappers", "nesting", "substitutions", "open brackets"].contains(&shape.name);
@@ -45,7 +47,7 @@ fn loops_inside_loops_do_not_multiply() {
 fn large_powershell_values_are_not_worked_out_without_end() {
     let (home, long) = (Home::empty(), "a".repeat(200_000));
     let mut context = home.context();
-    context.deadline += std::time::Duration::from_secs(600);
+    context.deadline += Duration::from_secs(600);
     for start in [
         format!("'{long}' -like '{}b'", "*a".repeat(200_000)),
         format!("$s = '{long}'; {}", "$s -match 'b'; $s | probe $s; ".repeat(5000)),
@@ -53,6 +55,25 @@ fn large_powershell_values_are_not_worked_out_without_end() {
     ] {
         let command = format!("{start}\n$program = 'shutdown'; & $program /r");
         let verdict = check(&command, Shell::Powershell, &Policy::default(), &context);
+        assert_eq!(verdict.decisive().unwrap().name(), "reboot/shutdown", "{start:.40}");
+    }
+}
+
+#[test]
+fn searches_and_repeated_readings_of_a_long_text_come_to_an_end() {
+    let (home, long) = (Home::empty(), "a".repeat(200_000));
+    home.write("list", &"a\n".repeat(30_000));
+    home.write("package.json", &format!(r#"{{"name": "{long}"}}"#));
+    let mut context = home.context();
+    // Without a budget, each of these takes many minutes.
+    context.deadline += Duration::from_secs(120);
+    for (shell, start) in [
+        (Shell::Powershell, format!("'{long}' -replace '.*b|a', 'c'; '{long}' -split '.*b|a'")),
+        (Shell::Bash, format!("echo {long} | sed -E 's/.*b|a/c/g' | sh")),
+        (Shell::Bash, format!("sed '{}' list | sh", "s/a/aa/g;".repeat(5000))),
+        (Shell::Bash, "x=$(tail -1 list); npm run x\n".repeat(5000)),
+    ] {
+        let verdict = check(&format!("{start}\nshutdown -r now"), shell, &Policy::default(), &context);
         assert_eq!(verdict.decisive().unwrap().name(), "reboot/shutdown", "{start:.40}");
     }
 }

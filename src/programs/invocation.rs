@@ -67,6 +67,11 @@ impl Invocation {
         })
     }
 
+    /// Whether no option is given but those in this list.
+    pub fn has_only(&self, options: &str) -> bool {
+        options.split_whitespace().flat_map(|option| self.uses(option)).count() == self.switches.len()
+    }
+
     /// The option's last value.
     pub fn value(&self, option: &str) -> Option<&Arg> {
         self.uses(option).rev().find_map(|switch| switch.value.as_ref())

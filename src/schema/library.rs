@@ -69,6 +69,8 @@ pub enum Pure {
     /// Joins paths, starting again at an absolute one.
     Resolve,
     Join,
+    /// The paths that a glob matches, in the folder before it if there is one.
+    Matches,
     /// `sprintf`
     Format,
     ShellSplit,

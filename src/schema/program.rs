@@ -47,6 +47,8 @@ pub struct Program {
     pub prints: Option<Prints>,
     /// A pattern without which `prints` does not apply.
     pub prints_if: String,
+    /// The only options with which `prints` applies, if not with all.
+    pub prints_with: Option<String>,
     /// Template: files that it replaces.
     pub writes: String,
     /// Template: files that it adds to or edits in place.
@@ -176,13 +178,17 @@ pub enum Launcher {
     Parallel,
     /// Runs the command on each line of the schedule in the file `file`, or in the input.
     Schedule,
-    /// Runs each `-exec`.
+    /// Runs each `-exec`, or else `command` up to any `;`, with what it has found.
     Find,
     /// Runs the lines that the keys in `script` type and enter.
     Keys,
-    /// Runs the `package.json` script that `command` names, with its pre and post steps. `--workspace` and
-    /// `--workspaces` choose the packages of a workspace.
+    /// Runs the script that `command` names in `package.json`, or in the manifest `file`, with its pre and post steps.
+    /// `--workspace` and `--workspaces` choose the packages of a workspace.
     PackageScript,
+    /// Runs each word of `script`, where `npm:name` is a package's script.
+    Concurrently,
+    /// Runs each program in the folder `file`.
+    Parts,
     /// Runs the recipes of the goals in `command`.
     Make,
     /// Runs the recipes that `command` names in a justfile.
@@ -233,6 +239,7 @@ pub enum Prints {
     /// Unless it prints one field, this and the rest are worked out only where a shell reads them.
     Awk,
     Grep,
+    /// Also what becomes of the files in `edits`.
     Sed,
     /// Its input, with variables filled in, as the shell will do in its turn.
     Template,

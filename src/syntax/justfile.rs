@@ -9,22 +9,34 @@ use crate::text::Hole;
 
 /// Bytes of values that may be filled in. Past this, they are unknown and only literal text is left.
 const FILLED_BYTES: usize = 4 << 20;
+/// What each line and parameter counts as besides, in a rule that runs again.
+const REPEATED_LINE_BYTES: usize = 128;
 
 /// `name parameters: dependencies`, and the indented lines below it.
 #[derive(Clone, Default)]
 struct Rule<'a> {
-    parameters: Vec<String>,
+    parameters: Vec<&'a str>,
     dependencies: &'a str,
     lines: Vec<(u32, &'a str)>,
+    has_run: bool,
+}
+
+impl Rule<'_> {
+    fn size(&self) -> usize {
+        let pieces = self.lines.iter().map(|(_, text)| text).chain(&self.parameters).chain([&self.dependencies]);
+        pieces.map(|piece| piece.len() + REPEATED_LINE_BYTES).sum()
+    }
 }
 
 #[derive(Default)]
 struct Just<'a> {
-    rules: HashMap<String, Rule<'a>>,
-    first: Option<String>,
+    rules: HashMap<&'a str, Rule<'a>>,
+    first: Option<&'a str>,
     aliases: HashMap<&'a str, &'a str>,
     variables: HashMap<String, String>,
-    visited: HashSet<String>,
+    exported: Vec<&'a str>,
+    /// Each rule that has run, with its arguments.
+    visited: HashSet<(String, Vec<String>)>,
     filled_bytes: usize,
     recipes: Vec<Recipe>,
 }
@@ -33,11 +45,11 @@ struct Just<'a> {
 pub fn recipes(justfile: &str, operands: &[&str]) -> Result<Vec<Recipe>, Unjudged> {
     let text = super::as_saved_on_unix(justfile);
     let mut just = Just::default();
-    just.read(&text);
     let overrides: Vec<_> = operands.iter().map_while(|word| word.split_once('=')).collect();
     let mut words: Vec<String> = operands[overrides.len()..].iter().map(|word| word.to_string()).collect();
     just.variables.extend(overrides.into_iter().map(|(name, value)| (name.into(), value.into())));
-    words.extend(just.first.take().filter(|_| words.is_empty()));
+    just.read(&text);
+    words.extend(just.first.filter(|_| words.is_empty()).map(String::from));
     let mut words = words.into_iter();
     while let Some(name) = words.next() {
         just.run(&name, &mut words, 0)?;
@@ -50,7 +62,7 @@ impl<'a> Just<'a> {
         let (mut number, mut open) = (1, None);
         for line in logical_lines(text) {
             if line.starts_with([' ', '\t']) {
-                if let Some(rule) = open.as_ref().and_then(|name| self.rules.get_mut(name)) {
+                if let Some(rule) = open.and_then(|name| self.rules.get_mut(name)) {
                     rule.lines.push((number, line.trim_start()));
                 }
             } else if !line.is_empty() {
@@ -61,43 +73,58 @@ impl<'a> Just<'a> {
     }
 
     /// Returns the name of the rule that the line starts, if it starts one.
-    fn statement(&mut self, line: &'a str) -> Option<String> {
-        let (header, rest) = split_at_colon(line).filter(|_| !line.starts_with(['#', '[']))?;
+    fn statement(&mut self, line: &'a str) -> Option<&'a str> {
+        let (header, rest) = line.split_once(outside_quotes(':')).filter(|_| !line.starts_with(['#', '[']))?;
         if let Some(expression) = rest.strip_prefix('=') {
             let name = header.split_whitespace().next_back()?;
             if header.starts_with("alias ") {
                 self.aliases.insert(name, expression.trim());
             } else {
                 let value = self.value(expression, &HashMap::new());
-                self.variables.insert(name.into(), value);
+                // The command line's value wins.
+                self.variables.entry(name.into()).or_insert(value);
+                self.exported.extend(header.starts_with("export ").then_some(name));
             }
             return None;
         }
-        let mut parameters = shlex::split(header.trim_start_matches('@')).filter(|words| !words.is_empty())?;
-        let name = parameters.remove(0);
-        self.first.get_or_insert_with(|| name.clone());
+        let mut words = header.trim_start_matches('@').split(outside_quotes(' ')).filter(|word| !word.is_empty());
+        let name = words.next()?;
+        self.first.get_or_insert(name);
         // Rules of one name are for different systems, and each of them counts.
-        let rule = self.rules.entry(name.clone()).or_default();
-        (rule.parameters, rule.dependencies) = (parameters, rest);
+        let rule = self.rules.entry(name).or_default();
+        (rule.parameters, rule.dependencies) = (words.collect(), rest);
         Some(name)
     }
 
     fn run(&mut self, name: &str, arguments: &mut dyn Iterator<Item = String>, depth: usize) -> Result<(), Unjudged> {
         let name = self.aliases.get(name).copied().unwrap_or(name);
-        let Some(rule) = self.rules.get(name).filter(|_| self.visited.insert(name.into())).cloned() else {
+        let Some(rule) = self.rules.get_mut(name).filter(|rule| !rule.has_run || self.filled_bytes < FILLED_BYTES)
+        else {
             return Ok(());
         };
+        self.filled_bytes += if std::mem::replace(&mut rule.has_run, true) { rule.size() } else { 0 };
+        let rule = rule.clone();
+        let bound: Vec<_> = rule.parameters.iter().map(|parameter| self.bound(parameter, arguments)).collect();
+        if !self.visited.insert((name.into(), bound.iter().map(|(_, value)| value.clone()).collect())) {
+            return Ok(());
+        }
         if depth == NESTING {
             return Err(Unjudged::too_nested());
         }
-        let given = rule.parameters.iter().map(|parameter| bound(parameter, arguments)).collect();
+        let given = bound.into_iter().collect();
         for mut dependency in dependencies(rule.dependencies) {
             let name = dependency.remove(0);
             let passed: Vec<_> = dependency.iter().map(|expression| self.value(expression, &given)).collect();
             self.run(name, &mut passed.into_iter(), depth + 1)?;
         }
         let lines: Vec<_> = rule.lines.iter().map(|&(line, text)| (line, self.filled(text, &given))).collect();
-        let recipe = |line, text: &str, may_fail| Recipe { target: name.into(), text: text.into(), line, may_fail };
+        let exports = self.exports(&rule, &given);
+        let recipe = |line, text: &str, may_fail| Recipe {
+            target: name.into(),
+            text: format!("{exports}{text}"),
+            line,
+            may_fail,
+        };
         match lines.first().filter(|(_, first)| first.starts_with("#!")) {
             Some((line, interpreter)) if interpreter.split(' ').any(|word| word.ends_with("sh")) => {
                 let script: Vec<_> = lines.iter().map(|(_, text)| text.as_str()).collect();
@@ -110,6 +137,29 @@ impl<'a> Just<'a> {
             })),
         }
         Ok(())
+    }
+
+    /// The name and value of `name`, `name=default`, or `*name` and `+name`, which take all arguments that are left.
+    fn bound(&mut self, parameter: &'a str, arguments: &mut dyn Iterator<Item = String>) -> (&'a str, String) {
+        let (name, default) = parameter.split_once('=').unwrap_or((parameter, "''"));
+        let taken: Vec<_> = arguments.take(if name.starts_with(['*', '+']) { usize::MAX } else { 1 }).collect();
+        let value = if taken.is_empty() { self.value(default, &HashMap::new()) } else { taken.join(" ") };
+        (name.trim_start_matches(['*', '+', '$']), value)
+    }
+
+    /// Shell text that sets what `export name := value` and `$parameter` put in the environment of each line.
+    fn exports(&mut self, rule: &Rule, given: &HashMap<&str, String>) -> String {
+        let parameters = rule.parameters.iter().filter_map(|parameter| parameter.split('=').next()?.split_once('$'));
+        let mut exports = String::new();
+        for name in self.exported.iter().copied().chain(parameters.map(|(_, name)| name)) {
+            let value = given.get(name).or_else(|| self.variables.get(name)).map_or("", String::as_str);
+            self.filled_bytes += (name.len() + value.len() + REPEATED_LINE_BYTES) * (rule.lines.len() + 1);
+            if self.filled_bytes >= FILLED_BYTES {
+                break;
+            }
+            exports += &format!("export {name}={}; ", shlex::try_quote(value).unwrap_or_default());
+        }
+        exports
     }
 
     /// The line with each `{{ expression }}` worked out.
@@ -134,13 +184,6 @@ impl<'a> Just<'a> {
     }
 }
 
-/// The name and value of `name`, `name=default`, or `*name` and `+name`, which take all arguments that are left.
-fn bound<'p>(parameter: &'p str, arguments: &mut dyn Iterator<Item = String>) -> (&'p str, String) {
-    let (name, default) = parameter.split_once('=').unwrap_or((parameter, ""));
-    let taken: Vec<_> = arguments.take(if name.starts_with(['*', '+']) { usize::MAX } else { 1 }).collect();
-    (name.trim_start_matches(['*', '+', '$']), if taken.is_empty() { default.into() } else { taken.join(" ") })
-}
-
 /// Each `name` or `(name arguments)`, as its words.
 fn dependencies(text: &str) -> impl Iterator<Item = Vec<&str>> {
     let stretches = text.split('#').next().unwrap_or_default().split(['(', ')']).enumerate();
@@ -151,11 +194,11 @@ fn dependencies(text: &str) -> impl Iterator<Item = Vec<&str>> {
     calls.filter(|words: &Vec<&str>| !words.is_empty())
 }
 
-/// Splits at the first colon outside quotes.
-fn split_at_colon(line: &str) -> Option<(&str, &str)> {
+/// A pattern for a sign that stands outside quotes.
+fn outside_quotes(sign: char) -> impl FnMut(char) -> bool {
     let mut quoted = false;
-    line.split_once(|character| {
+    move |character| {
         quoted ^= matches!(character, '"' | '\'');
-        character == ':' && !quoted
-    })
+        character == sign && !quoted
+    }
 }

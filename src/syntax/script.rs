@@ -158,7 +158,7 @@ pub enum Part {
     },
     /// `<(body)`, or `>(body)` if the command `writes` to it.
     Process {
-        body: Box<Script>,
+        body: Rc<Script>,
         writes: bool,
     },
     /// The text between `$((` and `))`.

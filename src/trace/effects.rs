@@ -58,6 +58,7 @@ impl Walker<'_> {
         outcome: &mut Outcome,
     ) -> Walk<()> {
         self.fill_sinks(targets, &frame.input.input, outcome);
+        let rewrites = writer.is_some_and(|id| self.trace.steps[id].edits_as_known());
         let mut before = before.clone();
         for (index, folder) in before.folders.clone().iter().enumerate() {
             before.folders = Choices::one(folder.clone());
@@ -69,12 +70,12 @@ impl Walker<'_> {
                 step.writer = writer;
                 let (id, path) = (step.id, step.path(&target));
                 let texts = match &frame.input.input {
-                    Input::Text(texts) => Rc::clone(texts),
+                    Input::Text(texts) if !rewrites => Rc::clone(texts),
                     _ => [self.trace.output_line(id)?].into(),
                 };
                 let key = Text::from(&*overlay::key(&frame.site.machine, &path));
                 for state in outcome.states() {
-                    if how == EDIT {
+                    if how == EDIT && !rewrites {
                         self.append(&key, &texts, state);
                     } else {
                         state.overlay.set(key.clone(), texts.iter().cloned().map(Content::Text).collect());

@@ -6,7 +6,7 @@ use super::state::{self, Outcome, State};
 use super::variables::{List, Value};
 use super::walker::{Frame, Walk, Walker};
 use crate::syntax::{Script, Word};
-use crate::text::Text;
+use crate::text::{Arg, Text};
 
 /// Known turns of a `while` loop, after which its counters become unknown.
 const KNOWN_TURNS: usize = 64;
@@ -34,7 +34,7 @@ impl Walker<'_> {
         let ways = self.expand_words(list, frame, &mut state)?;
         self.each_way(ways, state, |walker, way, state| {
             let state = way.narrow(state);
-            let items = walker.list_of(&way.words, frame, &state);
+            let items = walker.list_of(&with_unknown_pieces(way.words), frame, &state);
             walker.for_each(&items, state, |walker, item, mut state| {
                 walker.assign(name, Choices::one(Value::Text(item.clone())), &mut state);
                 walker.walk(body, frame, state)
@@ -148,4 +148,13 @@ impl Walker<'_> {
     fn after_loop(&self, ends: Vec<State>) -> Outcome {
         state::join_all(ends, &self.trace.steps).map(Outcome::either).unwrap_or_default()
     }
+}
+
+/// An unquoted `${x}a` may be split into items that lack its known part, so an unknown item follows it.
+fn with_unknown_pieces(words: Vec<Arg>) -> Vec<Arg> {
+    let with_pieces = |word: Arg| {
+        let has_pieces = word.may_split && word.glob.is_none() && word.chars().nth(1).is_some();
+        [word].into_iter().chain(has_pieces.then(|| Arg { may_split: true, ..Text::unknown().into() }))
+    };
+    words.into_iter().flat_map(with_pieces).collect()
 }

@@ -29,6 +29,7 @@ mod step;
 mod streams;
 mod variables;
 mod walker;
+mod work;
 
 pub use overlay::Presence;
 pub use record::Trace;

@@ -7,6 +7,7 @@ use std::iter;
 use super::output::Outputs;
 use super::step::{Step, StepId};
 use super::variables::Value;
+use super::work::Work;
 use crate::text::{Arg, Hole, Text, fill_holes};
 use crate::world::Context;
 
@@ -16,6 +17,10 @@ pub struct Trace {
     pub steps: Vec<Step>,
     pub context: Context,
     pub(super) outputs: Outputs,
+    /// For filters and regular expressions.
+    pub(super) text_work: Work,
+    /// For reading the files of task runners.
+    pub(super) task_work: Work,
     /// The items that globs have put into loops and arrays.
     pub(super) matched: RefCell<BTreeSet<Text>>,
     /// The number of each variable's [`Hole::Unset`].
@@ -28,6 +33,8 @@ impl Trace {
             steps: Vec::with_capacity(8),
             context,
             outputs: Outputs::default(),
+            text_work: Work::default(),
+            task_work: Work::default(),
             matched: RefCell::default(),
             unset: BTreeMap::new(),
         }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::overlay::{Overlay, Presence};
 use super::variables::Variables;
 use crate::programs::Invocation;
-use crate::schema::{Language, Place, Prints};
+use crate::schema::{Language, Place, Prints, Program};
 use crate::text::{Arg, Text};
 use crate::world::{files, paths};
 
@@ -113,8 +113,18 @@ impl Site {
 
 impl Step {
     pub(super) fn prints(&self) -> Option<Prints> {
-        let mut entries = self.call.entries().rev();
-        entries.find_map(|entry| entry.prints.filter(|_| self.call.holds(&entry.prints_if) && !self.call.has("--help")))
+        let call = &self.call;
+        let applies = |entry: &&Program| {
+            entry.prints.is_some()
+                && call.holds(&entry.prints_if)
+                && entry.prints_with.as_ref().is_none_or(|options| call.has_only(options))
+        };
+        call.entries().rev().find(applies).filter(|_| !call.has("--help"))?.prints
+    }
+
+    /// Whether it can be worked out what the files that it edits hold afterwards.
+    pub(super) fn edits_as_known(&self) -> bool {
+        self.prints() == Some(Prints::Sed)
     }
 
     /// Where a word leads from the step's folder, worked out from the text alone.

@@ -1,5 +1,7 @@
 //! Where input comes from and output goes: redirects, pipes and substitutions.
 
+use std::rc::Rc;
+
 use super::choices::Choices;
 use super::overlay::Content;
 use super::state::{Outcome, State};
@@ -13,15 +15,15 @@ const STDIN: u32 = 0;
 const STDOUT: u32 = 1;
 const STDERR: u32 = 2;
 const SINK: &str = "/dev/fd/sink-";
+/// Copying so many bytes of a file that grows costs as much as walking one node.
+const BYTES_PER_NODE: usize = 256;
 
 /// `>(body)`, which is walked once it is known what its command writes to it.
 pub struct Sink {
     path: Text,
-    body: Script,
+    body: Rc<Script>,
     state: State,
 }
-/// Copying so many bytes of a file that grows costs as much as walking one node.
-const BYTES_PER_NODE: usize = 256;
 
 impl Walker<'_> {
     pub(super) fn print(&mut self, output: Option<&Text>, text: Text, state: &mut State) {
@@ -59,9 +61,9 @@ impl Walker<'_> {
     }
 
     /// Returns the path that stands for `>(body)`.
-    pub(super) fn open_sink(&mut self, body: &Script, state: &State) -> Text {
+    pub(super) fn open_sink(&mut self, body: &Rc<Script>, state: &State) -> Text {
         let path = Text::from(format!("{SINK}{}", self.tick()));
-        self.shell.sinks.push(Sink { path: path.clone(), body: body.clone(), state: state.clone() });
+        self.shell.sinks.push(Sink { path: path.clone(), body: Rc::clone(body), state: state.clone() });
         path
     }
 

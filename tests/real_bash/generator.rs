@@ -6,6 +6,7 @@ const VARIABLES: [&str; 3] = ["x", "y", "z"];
 const PLAIN: [&str; 7] = ["a", "b", "ab", "c.d", "p/q.r", "7", "a:b"];
 const QUOTED: [&str; 6] = ["'a b'", "\"b  c\"", "''", "' a '", "a\\ b", "$'a\\tb'"];
 const PATTERNS: [&str; 7] = ["a", "b", "a*", "*b", "?", "[ab]", "*.*"];
+const REGEXES: [&str; 6] = ["^a", "b$", "^(a|7)$", "[b-d]+", "'a b'", "^[[:alpha:]]+$"];
 const OPERATIONS: [&str; 14] =
     ["#a", "#*.", "##*/", "%b", "%.*", "%%[b.]*", "/a/Z", "//[ab]/_", "/#a/S", "/%b/E", ":1", ":0:1", "^^", "^"];
 
@@ -89,16 +90,11 @@ impl Generator {
         (0..self.random.usize(1..3)).map(|_| word(self)).collect::<Vec<_>>().join(" ")
     }
 
-    /// The trace takes `${x}a` for one item even if `x` is unknown, so such a list has no word of several parts.
-    fn loop_list(&mut self) -> String {
-        if self.with_unknowns { format!("{} {}", self.expansion(1), self.pick(&QUOTED)) } else { self.words(1) }
-    }
-
     fn condition(&mut self) -> String {
         let name = self.variable();
         match self.random.u8(0..if self.with_unknowns { 11 } else { 7 }) {
             0 => self.pick(&["true", "false", "! true", "(( 1 < 2 ))"]).into(),
-            1 if self.random.bool() => format!("[[ ${name} =~ {} ]]", self.pick(&["^a", "b$", "^(a|7)$", "[b-d]+"])),
+            1 if self.random.bool() => format!("[[ ${name} =~ {} ]]", self.pick(&REGEXES)),
             1 => format!("[ \"${name}\" {} {} ]", self.pick(&["=", "!="]), self.pick(&PLAIN)),
             2 => format!("[ {} \"${name}\" ]", self.pick(&["-n", "-z"])),
             3 => format!("[[ ${name} == {} ]]", self.pick(&PATTERNS)),
@@ -157,7 +153,7 @@ impl Generator {
         let (name, inner) = (self.variable(), depth - 1);
         match self.random.u8(0..16) {
             0 | 1 => format!("if {}; then {}\nelse {}\nfi", self.condition(), self.block(inner), self.block(inner)),
-            2 | 3 => format!("for {name} in {}; do {}\ndone", self.loop_list(), self.loop_body(inner)),
+            2 | 3 => format!("for {name} in {}; do {}\ndone", self.words(1), self.loop_body(inner)),
             4 => {
                 let counter = self.fresh_name();
                 let more = if self.with_unknowns { format!("{} &&", self.condition()) } else { String::new() };

@@ -3,7 +3,7 @@ use shellwarden::syntax::justfile::recipes;
 use crate::check_all;
 
 const JUSTFILE: &str = r#"set shell := ["bash", "-c"]
-export host := "web:22"
+host := "web:22"
 today := `date`
 alias s := ship
 
@@ -41,6 +41,12 @@ fn recipes_follow_the_command_line() {
         let found = recipes(JUSTFILE, &Vec::from_iter(operands.split_whitespace())).unwrap();
         Vec::from_iter(found.into_iter().map(|recipe| recipe.text)).join("; ").replace('\u{100000}', "?")
     });
+}
+
+#[test]
+fn exported_values_reach_the_shell() {
+    let found = recipes("export a := 'b c'\nd := 'e'\nrun $f g:\n  show\n", &["run", "h", "i"]).unwrap();
+    assert_eq!(found[0].text, "export a='b c'; export f=h; show");
 }
 
 #[test]

@@ -96,6 +96,22 @@ fn inline_bombs_leave_literal_commands() {
 }
 
 #[test]
+fn calls_without_parentheses_nest_without_using_up_the_stack() {
+    for (language, call) in [(Language::Ruby, "File.join "), (Language::Ruby, "a.b "), (Language::Perl, "sprintf ")] {
+        let script = parse(&format!("{}; system('last')", call.repeat(20_000)), language, &context()).unwrap();
+        assert!(print::script(&script).ends_with("'last'"), "{call}");
+    }
+}
+
+#[test]
+fn a_recipe_that_is_wanted_with_many_arguments_leaves_literal_commands() {
+    let wanted: String = (0..5000).map(|n| format!("(b '{n}') ")).collect();
+    let found = justfile::recipes(&format!("a: {wanted}\n last\nb x:\n{}", " ls\n".repeat(5000)), &[]).unwrap();
+    assert_eq!(found.last().unwrap().text, "last");
+    assert!(found.len() < 50_000, "{}", found.len());
+}
+
+#[test]
 fn make_bombs_leave_literal_commands() {
     let doubling = |sign| (1..80).map(|n| format!("V{n} {sign} $(V{0})$(V{0})\n", n - 1)).collect::<String>();
     for bomb in [doubling("="), doubling(":="), "V79 = $(V79)$(V79)\n".into(), "%.a: %.a.a\n\tx\n".into()] {

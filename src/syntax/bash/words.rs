@@ -127,7 +127,7 @@ impl Scanner<'_> {
     fn process(&mut self) -> Scanned<Part> {
         let writes = self.take(2) == ">(";
         let body = self.nested(|scanner| scanner.script(Some(Closer::Parenthesis)))?;
-        Ok(Part::Process { body: Box::new(body), writes })
+        Ok(Part::Process { body: body.into(), writes })
     }
 
     /// A quote that is never closed is taken for an ordinary character, so that it hides nothing.

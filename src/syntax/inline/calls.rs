@@ -6,6 +6,9 @@ use super::tokens::{Kind, Token};
 use super::values::Value;
 use crate::schema::{Call, Language};
 
+/// How many calls without parentheses may lie inside each other. Each goes through the rest of its statement.
+const OPEN_CLAUSES: usize = 16;
+
 impl<'a> Machine<'a> {
     /// Whether the call only shows what its arguments name. Brackets in them may hold calls of their own.
     pub fn only_shows(&self, callee: &Value, arguments: Code) -> bool {
@@ -43,8 +46,22 @@ impl<'a> Machine<'a> {
         if !is_call || code.first().is_some_and(|token| token.group(b'(').is_some()) {
             return value;
         }
-        let arguments = self.arguments(take_clause(code));
+        let arguments = self.clause_arguments(code);
         self.call(&value, arguments)
+    }
+
+    /// Takes the arguments of a call without parentheses.
+    pub fn clause_arguments(&mut self, code: &mut Code<'a>) -> Vec<Value> {
+        let has_none = code.first().is_some_and(|token| matches!(token.kind, Kind::Sign(sign) if sign != "*"));
+        if has_none || self.open_clauses == OPEN_CLAUSES {
+            return Vec::new();
+        }
+        let ends = |token: &Token| [";", "or", "and", "if", "unless", "for", "?"].iter().any(|end| token.is(end));
+        let clause = code.split_off(..code.iter().position(ends).unwrap_or(code.len())).unwrap_or_default();
+        self.open_clauses += 1;
+        let arguments = self.arguments(clause);
+        self.open_clauses -= 1;
+        arguments
     }
 
     /// Named arguments come last, as a map, like Node's options.
@@ -68,12 +85,4 @@ impl<'a> Machine<'a> {
         self.line = line;
         arguments
     }
-}
-
-/// Takes the arguments of a call without parentheses.
-pub fn take_clause<'a>(code: &mut Code<'a>) -> Code<'a> {
-    let ends = |token: &Token| [";", "or", "and", "if", "unless", "for", "?"].iter().any(|end| token.is(end));
-    let has_none = code.first().is_some_and(|token| matches!(token.kind, Kind::Sign(sign) if sign != "*"));
-    let length = if has_none { 0 } else { code.iter().position(ends).unwrap_or(code.len()) };
-    code.split_off(..length).unwrap_or_default()
 }

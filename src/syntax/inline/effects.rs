@@ -44,6 +44,7 @@ impl Machine<'_> {
                 arguments.insert(0, path);
                 return self.call(&Value::Name(format!("pathlib.Path.{name}")), arguments);
             }
+            (path @ Value::Match(_), "unlink") => return self.call(&Value::Name("os.unlink".into()), vec![path]),
             (Value::Unknown, _) if self.language == Language::Python => {
                 let own = self.method_named(name).map(Value::Function);
                 arguments.insert(0, Value::Unknown);
@@ -102,6 +103,8 @@ impl Machine<'_> {
         arguments.retain(|argument| !matches!(argument, Value::Function(_)) || matches!(call, Call::Yields(_)));
         if arguments.is_empty() {
             arguments.extend(["args", "path", "file"].iter().find_map(|name| options.get(name)).cloned());
+        } else if self.language == Language::Node && matches!(call, Call::Starts(_)) {
+            arguments.extend(options.get("args").cloned());
         }
         let weight = arguments.first().map_or(0, Value::weight);
         let mut arguments = arguments.into_iter();
@@ -145,7 +148,11 @@ impl Machine<'_> {
             Some(Ok(number)) => Vec::from_iter(arguments.get(number - 1).cloned()),
             Some(Err(_)) => arguments.clone(),
         });
-        let command = self.command("", words.flat_map(Value::into_items).map(Value::into_word));
+        let word = |value| match value {
+            Value::Match(glob) if template.starts_with("rm ") => glob,
+            other => other.into_word(),
+        };
+        let command = self.command("", words.flat_map(Value::into_items).map(word));
         self.commands.push(Script::Command(command));
     }
 
@@ -235,6 +242,10 @@ fn yielded(call: Pure, mut arguments: impl Iterator<Item = Value>, library: &Lib
         Pure::Parent => Value::Text(values::parent(next().into_word())),
         Pure::Join => Value::Text(values::join(arguments.map(Value::into_word), "/")),
         Pure::Resolve => arguments.map(Value::into_word).reduce(values::resolve).map_or(Value::text("."), Value::Text),
+        Pure::Matches => {
+            let pattern = arguments.map(Value::into_word).reduce(values::resolve);
+            Value::List(Vec::from_iter(pattern.map(values::as_glob).map(Value::Match)))
+        }
         Pure::Format => values::percent_format(&next(), arguments),
         Pure::ShellSplit => values::shell_split(next()),
         Pure::ShellJoin => Value::Text(values::join(

@@ -35,6 +35,8 @@ pub struct Machine<'a> {
     pub open_modules: Vec<String>,
     /// The names that running code has used.
     pub mentioned: HashSet<&'a str>,
+    /// How many calls without parentheses are having their arguments read.
+    pub open_clauses: usize,
     scopes: Vec<HashMap<&'a str, Value>>,
     functions: Vec<Function<'a>>,
     depth: usize,
@@ -52,6 +54,7 @@ impl<'a> Machine<'a> {
             line: 1,
             open_modules: Vec::new(),
             mentioned: HashSet::new(),
+            open_clauses: 0,
             scopes: vec![HashMap::new()],
             functions: Vec::new(),
             depth: 0,

@@ -2,7 +2,6 @@
 //!
 //! A body becomes a group in braces, and a block the one argument of a further call: `a.each((x) => { ... })`.
 
-use super::calls::take_clause;
 use super::expressions::Code;
 use super::machine::Machine;
 use super::tokens::{End, Kind, Lexed, Lexer, Token, expects_value, is_in_name};
@@ -84,7 +83,7 @@ impl<'a> Machine<'a> {
         if matches!(value, Value::Name(_)) {
             return self.bare_call(self.member(value, name), code);
         }
-        let arguments = self.arguments(take_clause(code));
+        let arguments = self.clause_arguments(code);
         self.method(value, name, arguments)
     }
 }

@@ -239,6 +239,8 @@ impl<'a> Machine<'a> {
             _ => vec![Value::Unknown],
         };
         for item in turns {
+            // A test in the loop may spare any of a glob's matches.
+            let item = if matches!(item, Value::Match(_)) && has_test(body) { Value::Unknown } else { item };
             match names {
                 [name] => self.bind(name, item),
                 _ => self.bind_each(names, item.into_items()),
@@ -246,6 +248,10 @@ impl<'a> Machine<'a> {
             self.block(body);
         }
     }
+}
+
+fn has_test(code: Code) -> bool {
+    code.iter().any(|token| token.is("if") || token.group(b'{').is_some_and(has_test))
 }
 
 fn dotted(path: &[Token]) -> String {

@@ -13,6 +13,8 @@ pub enum Value {
     Text(Word),
     /// A `pathlib.Path`.
     Path(Word),
+    /// Each path that this glob matches. Only a deletion is followed with it.
+    Match(Word),
     List(Vec<Value>),
     /// One of these, as a conditional expression gives.
     Either(Vec<Value>),
@@ -65,7 +67,7 @@ impl Value {
     pub fn weight(&self) -> usize {
         size_of::<Self>()
             + match self {
-                Self::Text(word) | Self::Path(word) => weight(word),
+                Self::Text(word) | Self::Path(word) | Self::Match(word) => weight(word),
                 Self::List(items) | Self::Either(items) => items.iter().map(Self::weight).sum(),
                 Self::Map(entries) => entries.iter().map(|(key, value)| key.len() + value.weight()).sum(),
                 Self::Name(name) => name.len(),
@@ -93,7 +95,7 @@ impl Value {
 
 pub fn weight(word: &Word) -> usize {
     let inside = |part: &Part| match part {
-        Part::Quoted(text) | Part::Home(text) => text.len(),
+        Part::Bare(text) | Part::Quoted(text) | Part::Home(text) => text.len(),
         Part::Parameter { parameter, .. } if let Operation::Fallback { word, .. } = &parameter.operation => {
             parameter.name.len() + weight(word)
         }
@@ -149,6 +151,12 @@ pub fn resolve(base: Word, path: Word) -> Word {
         }
         _ => path,
     }
+}
+
+/// The same text with its wildcards live.
+pub fn as_glob(text: Word) -> Word {
+    let live = |part| if let Part::Quoted(text) = part { Part::Bare(text) } else { part };
+    Word(text.0.into_iter().map(live).collect())
 }
 
 pub fn parent(mut path: Word) -> Word {

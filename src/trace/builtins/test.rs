@@ -1,11 +1,11 @@
 //! `test`, `[` and `[[`. Files and other facts of the machine may be either way, but each branch knows which.
 
-use crate::syntax::Word;
+use crate::syntax::{Part, Word};
 use crate::text::{Arg, Hole, Text};
 use crate::trace::choices::Choices;
 use crate::trace::expand::pattern_matches;
 use crate::trace::overlay::{self, Content, Presence};
-use crate::trace::regex::{SEARCH_COST, compiled};
+use crate::trace::regex::Search;
 use crate::trace::state::{Outcome, Outcomes, State};
 use crate::trace::streams::resolved;
 use crate::trace::walker::{Frame, Walk, Walker};
@@ -13,20 +13,30 @@ use crate::trace::walker::{Frame, Walk, Walker};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Brackets {
     Single,
-    Double,
+    /// `quotes_regex` says that some of a pattern after `=~` is quoted, and so stands for itself.
+    Double {
+        quotes_regex: bool,
+    },
 }
 
 impl Walker<'_> {
     pub(in crate::trace) fn double_bracket_test(&mut self, words: &[Word], frame: &Frame, mut state: State) -> Walk {
         self.maybe_empty.clear();
+        let is_quoted = |part: &Part| {
+            matches!(
+                part,
+                Part::Quoted(_) | Part::Parameter { quoted: true, .. } | Part::Substitution { quoted: true, .. }
+            )
+        };
+        let quotes_regex = words.windows(2).any(|pair| pair[0].bare() == Some("=~") && pair[1].0.iter().any(is_quoted));
         let ways = self.expand_unsplit(words, frame, &mut state)?;
         self.each_way(ways, state, |walker, way, state| {
-            walker.test(&way.words, Brackets::Double, frame, way.narrow(state))
+            walker.test(&way.words, Brackets::Double { quotes_regex }, frame, way.narrow(state))
         })
     }
 
     pub(super) fn test(&mut self, words: &[Arg], brackets: Brackets, frame: &Frame, state: State) -> Walk {
-        let [or, and] = if brackets == Brackets::Double { ["||", "&&"] } else { ["-o", "-a"] };
+        let [or, and] = if brackets == Brackets::Single { ["-o", "-a"] } else { ["||", "&&"] };
         let test = |walker: &mut Self, words: &[Arg], state| {
             walker.descend(|walker| walker.test(words, brackets, frame, state))
         };
@@ -81,16 +91,16 @@ impl Walker<'_> {
                 true => self.not_empty(left, state).negated(),
                 false => Outcome::with_status(
                     state,
-                    pattern_matches(if brackets == Brackets::Double { right } else { &literal }, left),
+                    pattern_matches(if brackets == Brackets::Single { &literal } else { right }, left),
                 ),
             };
             return if operator == "!=" { equal.negated() } else { equal };
         }
         if operator == "=~" {
-            return Outcome::with_status(state, self.matches_regex(left, right));
+            return Outcome::with_status(state, self.matches_regex(left, right, brackets));
         }
         let mut number = |text: &Arg| match brackets {
-            Brackets::Double => self.evaluate(text, &mut state),
+            Brackets::Double { .. } => self.evaluate(text, &mut state),
             Brackets::Single => text.trim().parse::<i64>().ok(),
         };
         let order =
@@ -107,10 +117,12 @@ impl Walker<'_> {
         Outcome::with_status(state, holds)
     }
 
-    /// Quotes would have made the pattern plain text, so that reading counts too.
-    fn matches_regex(&self, text: &Arg, pattern: &str) -> Option<bool> {
-        let text = text.known().filter(|text| self.trace.can_copy((text.len() + pattern.len()) * SEARCH_COST))?;
-        Some(compiled(pattern, false)?.is_match(text) || text.contains(pattern))
+    /// Expansion has lost which signs were quoted, so with quotes only a pattern without signs is worked out.
+    fn matches_regex(&self, text: &Arg, pattern: &str, brackets: Brackets) -> Option<bool> {
+        if brackets != (Brackets::Double { quotes_regex: false }) && regex_lite::escape(pattern) != pattern {
+            return None;
+        }
+        Search::posix(pattern, true, false, &self.trace.text_work)?.is_match(text.known()?)
     }
 
     fn file_test(&mut self, operator: &str, path: &Arg, frame: &Frame, state: State) -> Outcome {

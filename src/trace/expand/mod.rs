@@ -8,6 +8,8 @@ mod pattern;
 pub use draft::Way;
 pub use pattern::{glob_of, matched_names, pattern_matches, with_classes_as_ranges};
 
+use std::rc::Rc;
+
 use draft::{Draft, matters_to_pattern};
 
 use super::choices::{Choices, MAX_CHOICES};
@@ -233,7 +235,7 @@ impl Expansion<'_, '_> {
     }
 
     /// Returns the path that stands for the process.
-    fn process(&mut self, body: &Script, writes: bool) -> Walk<Text> {
+    fn process(&mut self, body: &Rc<Script>, writes: bool) -> Walk<Text> {
         if writes {
             return Ok(self.walker.open_sink(body, self.state));
         }

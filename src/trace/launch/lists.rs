@@ -1,14 +1,16 @@
-//! Launchers that build commands out of a list: xargs, parallel, find, crontab, and typed keys.
+//! Launchers that build commands out of a list: xargs, parallel, find, run-parts, crontab, and typed keys.
 
 use super::{Launch, joined};
 use crate::programs::Invocation;
 use crate::syntax::applescript::pieces as quoted_pieces;
 use crate::syntax::escapes::unescaped;
 use crate::text::{Arg, Text};
+use crate::trace::cmd::with_wildcards;
 use crate::trace::expand::matched_names;
 use crate::trace::state::{Outcome, State};
 use crate::trace::step::Input;
 use crate::trace::walker::{Walk, Walker};
+use crate::world::paths;
 
 /// Further combinations of parallel's lists are unknown.
 const COMBINATIONS: usize = 1000;
@@ -65,17 +67,11 @@ impl Walker<'_> {
     }
 
     pub(super) fn find(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
-        let starts_command = |word: &Arg| matches!(&*word.text, "-exec" | "-execdir" | "-ok" | "-okdir");
-        let (mut commands, mut rest) = (Vec::new(), launch.call.words.as_slice());
-        while let Some(start) = rest.iter().position(starts_command) {
-            rest = &rest[start + 1..];
-            let ends = |at: &usize| {
-                rest[*at].text == ";" || *at > 0 && rest[*at].text == "+" && rest[at - 1].text == PLACEHOLDER
-            };
-            let command;
-            (command, rest) = rest.split_at((0..rest.len()).find(ends).unwrap_or(rest.len()));
-            commands.extend((!command.is_empty()).then_some(command));
-        }
+        let given = launch.call.pick(&launch.runs.command);
+        let commands = match given.split(|word| word.text == ";").next() {
+            _ if launch.runs.command.is_empty() => exec_commands(&launch.call.words),
+            command => Vec::from_iter(command.filter(|command| !command.is_empty())),
+        };
         if commands.is_empty() {
             return Ok(None);
         }
@@ -86,6 +82,24 @@ impl Walker<'_> {
             })
         })?;
         self.opaque(launch.id, launch.frame, self.merged_or(outcome, state)).map(Some)
+    }
+
+    /// `run-parts`, which leaves out hidden files and, as Debian has it, any other with a dot in its name.
+    pub(super) fn parts(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
+        let Some(folder) = launch.call.pick(&launch.runs.file).pop() else { return Ok(None) };
+        let step = &self.trace.steps[launch.id];
+        let all = with_wildcards(format!("{}/*", folder.trim_end_matches('/')).into());
+        let mut parts = matched_names(&all, &step.folder, &step.site, &step.overlay);
+        parts.retain(|part| launch.call.has("--regex") || !paths::file_name(part).contains('.'));
+        let outcome = self.inside(launch, state, |walker, frame, state| {
+            walker.within_budget(
+                parts,
+                || None,
+                state,
+                |walker, part, state| walker.run_program(vec![part], frame, state),
+            )
+        });
+        outcome.map(Some)
     }
 
     pub(super) fn schedule(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
@@ -145,6 +159,20 @@ impl Walker<'_> {
         }
         Ok(Outcome::either(state))
     }
+}
+
+fn exec_commands(mut rest: &[Arg]) -> Vec<&[Arg]> {
+    let starts_command = |word: &Arg| matches!(&*word.text, "-exec" | "-execdir" | "-ok" | "-okdir");
+    let mut commands = Vec::new();
+    while let Some(start) = rest.iter().position(starts_command) {
+        rest = &rest[start + 1..];
+        let ends =
+            |at: &usize| rest[*at].text == ";" || *at > 0 && rest[*at].text == "+" && rest[at - 1].text == PLACEHOLDER;
+        let command;
+        (command, rest) = rest.split_at((0..rest.len()).find(ends).unwrap_or(rest.len()));
+        commands.extend((!command.is_empty()).then_some(command));
+    }
+    commands
 }
 
 fn xargs_commands<'a>(call: &Invocation, command: &'a [Arg], input: &str) -> Box<dyn Iterator<Item = Vec<Arg>> + 'a> {

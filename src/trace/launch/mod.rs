@@ -6,6 +6,7 @@ mod packages;
 mod process;
 mod scripts;
 mod tasks;
+mod workspaces;
 
 use std::rc::Rc;
 
@@ -117,6 +118,8 @@ impl Walker<'_> {
             Some(Launcher::Find) => return self.find(launch, state),
             Some(Launcher::Keys) => return self.keys(launch, state),
             Some(Launcher::PackageScript) => return self.package_script(launch, state),
+            Some(Launcher::Concurrently) => return self.concurrently(launch, state),
+            Some(Launcher::Parts) => return self.parts(launch, state),
             Some(Launcher::GitAlias) => return self.git_alias(launch, state),
             Some(Launcher::GitSubmodules) => return self.git_submodules(launch, state),
             Some(Launcher::Make) => return self.make(launch, state),

@@ -1,6 +1,6 @@
-//! The scripts of a `package.json`, be it the nearest one or those of a workspace's packages.
+//! The scripts of a `package.json` or its like, be it the nearest one or those of a workspace's packages.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
@@ -10,54 +10,69 @@ use crate::syntax::Recipe;
 use crate::text::{Arg, Text};
 use crate::trace::state::{Outcome, State};
 use crate::trace::walker::{Walk, Walker};
-use crate::world::{files, paths};
 
-const MANIFEST: &str = "package.json";
-const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
+pub(super) const NPM_MANIFEST: &str = "package.json";
+const COMPOSER_MANIFEST: &str = "composer.json";
+/// A longer name is taken as it stands, since each star of a pattern takes a level of the stack.
+const PATTERN_BYTES: usize = 64;
 
 #[derive(Default, serde::Deserialize)]
 #[serde(default)]
-struct Manifest {
-    name: String,
-    scripts: HashMap<String, Value>,
+pub(super) struct Manifest {
+    pub name: String,
+    #[serde(alias = "tasks")]
+    scripts: BTreeMap<String, Value>,
     /// A list of globs, or a table with such a list as `packages`.
-    workspaces: Value,
+    pub workspaces: Value,
 }
 
-struct Package {
-    folder: String,
+pub(super) struct Package {
+    pub folder: String,
+    file: Text,
     text: Text,
-    manifest: Manifest,
+    pub manifest: Manifest,
 }
 
 impl Package {
-    /// The script of this name, between its pre and post steps.
+    /// The script of this name between its pre and post steps, or each that a pattern such as `build:*` fits.
     fn tasks(&self, name: &str, arguments: &str, with_hooks: bool) -> Vec<Recipe> {
-        let task = |(prefix, arguments): (&str, &str)| {
-            let key = format!("{prefix}{name}");
-            let script = self.manifest.scripts.get(&key).filter(|_| with_hooks || prefix.is_empty())?.as_str()?;
-            Some(Recipe {
-                text: format!("{script} {arguments}"),
-                line: self.line_of(&key)?,
-                may_fail: false,
-                target: key,
-            })
-        };
-        [("pre", ""), ("", arguments), ("post", "")].into_iter().filter_map(task).collect()
+        if name.contains('*') {
+            return self
+                .manifest
+                .scripts
+                .keys()
+                .filter(|key| fits(name, key))
+                .filter_map(|key| self.task(key, ""))
+                .collect();
+        }
+        let steps = [("pre", ""), ("", arguments), ("post", "")].into_iter();
+        let steps = steps.filter(|(prefix, _)| prefix.is_empty() || with_hooks && self.file == NPM_MANIFEST);
+        steps.filter_map(|(prefix, arguments)| self.task(&format!("{prefix}{name}"), arguments)).collect()
     }
 
-    fn line_of(&self, script: &str) -> Option<u32> {
+    /// A script is text; Composer's may be a list of them, and Deno's a table with a `command`.
+    fn task(&self, name: &str, arguments: &str) -> Option<Recipe> {
+        let script = self.manifest.scripts.get(name)?;
+        let script = script.get("command").unwrap_or(script);
+        let lines = script.as_array().map_or(std::slice::from_ref(script), Vec::as_slice);
+        let line = |line: &str| match line.strip_prefix('@').filter(|_| self.file == COMPOSER_MANIFEST) {
+            Some(program) if program.starts_with("php ") || program.starts_with("composer ") => program.to_owned(),
+            Some(reference) => format!("composer run-script {reference}"),
+            None => line.to_owned(),
+        };
+        let text = Vec::from_iter(lines.iter().filter_map(Value::as_str).map(line)).join("\n");
+        Some(Recipe { text: format!("{text} {arguments}"), line: 1, may_fail: false, target: name.into() })
+    }
+
+    fn line_of(&self, script: &str) -> u32 {
         let scripts = self.text.find("\"scripts\"").unwrap_or_default();
         let start = scripts + self.text[scripts..].find(&format!("\"{script}\"")).unwrap_or_default();
-        u32::try_from(self.text[..start].matches('\n').count() + 1).ok()
+        self.text[..start].bytes().fold(1, |line, byte| line + u32::from(byte == b'\n'))
     }
+}
 
-    /// A filter gives the name, whose scope may be left out, or the folder. pnpm's dots add related packages.
-    fn fits(&self, filter: &str, start: &str) -> bool {
-        let (filter, name) = (filter.trim_start_matches("...").trim_end_matches("..."), &*self.manifest.name);
-        [name, paths::file_name(name)].iter().any(|name| wildcard_matches(filter, name, false))
-            || wildcard_matches(&paths::resolve(start, filter), &self.folder, false)
-    }
+pub(super) fn fits(pattern: &str, name: &str) -> bool {
+    pattern == name || pattern.len() <= PATTERN_BYTES && wildcard_matches(&pattern.replace("**", "*"), name, false)
 }
 
 impl Walker<'_> {
@@ -65,46 +80,63 @@ impl Walker<'_> {
         let words = launch.call.pick(&launch.runs.command);
         let Some((name, arguments)) = words.split_first() else { return Ok(None) };
         let arguments = shlex::try_join(arguments.iter().map(|word| &*word.text)).unwrap_or_default();
-        let with_hooks = !launch.call.has("--ignore-scripts");
         let packages = self.chosen_packages(launch);
-        let scripts = packages.iter().map(|package| (package, package.tasks(name, &arguments, with_hooks)));
+        let scripts = packages.iter().map(|package| (package, self.package_tasks(launch, package, name, &arguments)));
         let mut scripts: Vec<_> = scripts.filter(|(_, tasks)| !tasks.is_empty()).collect();
         let Some(last) = scripts.pop() else { return Ok(None) };
         let run = |walker: &mut Self, (package, tasks): (&Package, Vec<Recipe>), state: State| {
-            walker.run_tasks(launch, (&format!("{}/{MANIFEST}", package.folder), name), &package.folder, tasks, &state)
+            let path = format!("{}/{}", package.folder, package.file);
+            walker.run_tasks(launch, (&path, name), &package.folder, tasks, &state)
         };
         let earlier = self.in_turn(scripts, state.clone(), run)?;
         run(self, last, self.merged_or(earlier, state)).map(Some)
     }
 
+    /// `concurrently`, whose `npm:name` is short for `npm run name`.
+    pub(super) fn concurrently(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
+        let job = |word: &Arg| match word.split_once(':') {
+            Some((runner @ ("npm" | "pnpm" | "yarn" | "bun"), script)) => format!("({runner} run {script}\n)\n"),
+            _ => format!("({}\n)\n", word.text),
+        };
+        self.scripts(
+            launch,
+            vec![launch.call.pick(&launch.runs.script).iter().map(job).collect::<String>().into()],
+            state,
+        )
+    }
+
+    fn package_tasks(&self, launch: &Launch, package: &Package, name: &str, arguments: &str) -> Vec<Recipe> {
+        let mut tasks = package.tasks(name, arguments, !launch.call.has("--ignore-scripts"));
+        for task in tasks.iter_mut().take_while(|_| self.trace.task_work.affords(package.text.len())) {
+            task.line = package.line_of(&task.target);
+        }
+        tasks
+    }
+
     fn chosen_packages(&self, launch: &Launch) -> Vec<Package> {
         let start = self.task_folder(launch);
+        let file = launch.call.pick(&launch.runs.file).pop().map_or(NPM_MANIFEST.into(), |file| file.text);
         let folders = std::iter::successors(Some(start.as_str()), |folder| Some(folder.rsplit_once('/')?.0));
-        let mut enclosing = folders.filter_map(|folder| self.package_in(folder, launch));
-        let filters: Vec<&Arg> = launch.call.values("--workspace").collect();
-        if filters.is_empty() && !launch.call.has("--workspaces") {
+        let mut enclosing = folders.filter_map(|folder| self.package_in(folder, &file, launch));
+        if !launch.call.has("--workspace") && !launch.call.has("--workspaces") {
             return Vec::from_iter(enclosing.next());
         }
-        let members = enclosing.map(|root| self.members(&root, launch)).find(|members| !members.is_empty());
-        let is_chosen = |member: &Package| filters.is_empty() || filters.iter().any(|it| member.fits(it, &start));
-        members.into_iter().flatten().filter(is_chosen).collect()
+        let mut plain = Vec::new();
+        for package in enclosing {
+            if let Some(members) = self.chosen_members(&package, &start, launch) {
+                return members;
+            }
+            plain.push(package);
+        }
+        // Without a workspace, the nearest package is all of them.
+        plain.truncate(usize::from(!launch.call.has("--workspace")));
+        plain
     }
 
-    /// The packages of the workspace that has this root.
-    fn members(&self, root: &Package, launch: &Launch) -> Vec<Package> {
-        let workspaces = &root.manifest.workspaces;
-        let listed = workspaces.get("packages").unwrap_or(workspaces).as_array().into_iter().flatten();
-        let pnpm = self.task_file(launch, &format!("{}/{PNPM_WORKSPACE}", root.folder)).unwrap_or_default();
-        let pnpm = pnpm.lines().filter_map(|line| line.trim().strip_prefix("- ")?.split_whitespace().next());
-        let globs = listed.filter_map(Value::as_str).chain(pnpm.map(|glob| glob.trim_matches(['"', '\''])));
-        // `**` is taken for one level, since it would search all of `node_modules`.
-        let globs = globs.map(|glob| paths::resolve(&glob::Pattern::escape(&root.folder), &glob.replace("**", "*")));
-        let folders = globs.filter(|_| launch.frame.site.machine.is_here()).flat_map(|glob| files::matching(&glob));
-        folders.filter_map(|folder| self.package_in(&folder, launch)).collect()
-    }
-
-    fn package_in(&self, folder: &str, launch: &Launch) -> Option<Package> {
-        let text = self.task_file(launch, &format!("{folder}/{MANIFEST}"))?;
-        Some(Package { folder: folder.into(), manifest: serde_json::from_str(&text).unwrap_or_default(), text })
+    pub(super) fn package_in(&self, folder: &str, file: &str, launch: &Launch) -> Option<Package> {
+        let text = self.task_file(launch, &format!("{folder}/{file}"))?;
+        // What `sed -i` or `>>` may have added after the value does not hide it.
+        let manifest = serde_json::Deserializer::from_str(&text).into_iter().next().and_then(Result::ok);
+        Some(Package { folder: folder.into(), file: file.into(), manifest: manifest.unwrap_or_default(), text })
     }
 }

@@ -30,7 +30,14 @@ impl Walker<'_> {
     }
 
     pub(super) fn just(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
-        self.run_recipes(launch, &JUSTFILES, state, |_, text, operands, _| justfile::recipes(text, operands))
+        let settings = launch.call.words.windows(3).filter(|words| words[0].text == "--set");
+        let settings: Vec<_> = settings.map(|words| format!("{}={}", words[1].text, words[2].text)).collect();
+        self.run_recipes(launch, &JUSTFILES, state, |_, text, operands, _| {
+            justfile::recipes(
+                text,
+                &Vec::from_iter(settings.iter().map(String::as_str).chain(operands.iter().copied())),
+            )
+        })
     }
 
     /// The text of each makefile that an `include` names, which it may do with a glob.
@@ -71,7 +78,10 @@ impl Walker<'_> {
     }
 
     pub(super) fn task_file(&self, launch: &Launch, path: &str) -> Option<Text> {
-        self.trace.file_text(&self.trace.steps[launch.id], path).pop()
+        self.trace
+            .file_text(&self.trace.steps[launch.id], path)
+            .pop()
+            .filter(|text| self.trace.task_work.affords_reading(text))
     }
 
     /// Runs the tasks of one name in a file, each only if those before it succeeded.

@@ -3,8 +3,9 @@
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 
-use super::filters::{awk_field, cut, grep, sed, sort};
+use super::filters::{awk_field, cut, grep, sort};
 use super::format::{echo, printf};
+use super::sed::Sed;
 use super::translate::translated;
 use crate::programs::Invocation;
 use crate::schema::Prints;
@@ -17,6 +18,8 @@ use crate::world::{files, paths};
 
 /// A longer `seq` is unknown.
 const SEQUENCE_ITEMS: usize = 1000;
+/// Longer text is data rather than a list of names, and is not worth sorting or cutting up.
+const LIST_BYTES: usize = 64 << 10;
 const DEFAULT_LINES: usize = 10;
 const BASE64_LINE: usize = 76;
 
@@ -28,27 +31,30 @@ pub fn output(trace: &Trace, step: &Step, hole: char) -> Option<Vec<Text>> {
     };
     let operands = || matched(&call.pick("$@"));
     let each_operand = |line: &dyn Fn(&str) -> String| operands().iter().map(|word| line(word) + "\n").collect();
-    let filtered = |filter: &dyn Fn(&Text) -> Option<String>| -> Option<Vec<Text>> {
-        concatenated(trace, step, &operands())?.iter().map(|text| filter(text).map(Text::from)).collect()
+    let work = &trace.text_work;
+    let read = |files: &[Arg]| {
+        concatenated(trace, step, files).filter(|texts| texts.iter().all(|text| work.affords_reading(text)))
     };
-    let filtered_after_program = |filter: &dyn Fn(&str, &str) -> Option<String>| -> Option<Vec<Text>> {
-        let (program, files) = (call.operands().next()?, matched(&call.pick("$2..")));
-        concatenated(trace, step, &files)?.iter().map(|text| filter(program, text).map(Text::from)).collect()
+    let filtered_files = |files: &[Arg], filter: &dyn Fn(&Text) -> Option<String>| -> Option<Vec<Text>> {
+        read(files)?.iter().map(|text| filter(text).map(Text::from)).collect()
     };
+    let filtered = |filter: &dyn Fn(&Text) -> Option<String>| filtered_files(&operands(), filter);
+    let after_program = || matched(&call.pick("-e?$@|$2.."));
     let text: String = match step.prints()? {
         Prints::Nothing => String::new(),
         Prints::Echo => echo(&matched(&call.words[1..])),
         Prints::Printf => printf(&operands())?,
         Prints::Files => return concatenated(trace, step, &operands()),
+        Prints::Input if let Some(editor) = step.writer.map(|id| &trace.steps[id]).filter(|it| it.edits_as_known()) => {
+            return Some(edited(trace, step, &editor.call));
+        }
         Prints::Input => return concatenated(trace, step, &[]),
         Prints::Base64 => return filtered(&|text| base64(call, text.known()?)),
         Prints::Head => {
             return filtered(&|text| Some(text.known()?.split_inclusive('\n').take(line_count(call)?).collect()));
         }
         Prints::Tail => return filtered(&|text| last_lines(text.known()?, line_count(call)?)),
-        Prints::Translated => {
-            return trace.input(step).iter().map(|text| translated(call, text.known()?).map(Text::from)).collect();
-        }
+        Prints::Translated => return filtered_files(&[], &|text| translated(call, as_list(text)?)),
         Prints::Reversed => {
             return filtered(&|text| {
                 Some(text.known()?.lines().flat_map(|line| line.chars().rev().chain(['\n'])).collect())
@@ -64,21 +70,41 @@ pub fn output(trace: &Trace, step: &Step, hole: char) -> Option<Vec<Text>> {
             each_operand(&|name| if name.contains('/') { name.into() } else { format!("{}/{name}", Hole::UNKNOWN) })
         }
         Prints::RepositoryRoot => repository_root(step)? + "\n",
-        Prints::Fields => return filtered(&|text| cut(call, text.known()?)),
-        Prints::Sorted => return filtered(&|text| sort(call, text.known()?)),
-        Prints::Awk if let Some(field) = awk_field(call) => {
-            return filtered_after_program(&|_, text| is_known(text).then(|| text.lines().map(&field).collect()));
+        Prints::Fields => return filtered(&|text| cut(call, as_list(text)?)),
+        Prints::Sorted => {
+            let orders: Option<Vec<_>> = read(&[])?.iter().map(|text| Some(sort(call, as_list(text)?))).collect();
+            return Some(orders?.concat());
         }
+        Prints::Awk if let Some(field) = awk_field(call) => {
+            return filtered_files(&[], &|text| Some(as_list(text)?.split_terminator('\n').map(&field).collect()));
+        }
+        Prints::Sed if call.has("-i") => String::new(),
         Prints::Awk | Prints::Grep | Prints::Sed | Prints::Template if !trace.outputs.for_script.get() => return None,
         Prints::Template => return concatenated(trace, step, &[]),
         Prints::Awk => printed_by_awk(call.operands().next()?)?,
-        Prints::Grep => return filtered_after_program(&|pattern, text| grep(call, pattern, text)),
+        Prints::Grep => return filtered_files(&after_program(), &|text| grep(call, text, work)),
         Prints::Sed => {
-            return filtered_after_program(&|program, text| sed(call, program, text, &|bytes| trace.can_copy(bytes)));
+            let sed = Sed::of(call, work)?;
+            return filtered_files(&after_program(), &|text| sed.apply(text));
         }
         Prints::Sequence => sequence(&operands())?,
     };
     Some(vec![text.into()])
+}
+
+fn as_list(text: &Text) -> Option<&str> {
+    (text.len() <= LIST_BYTES).then(|| text.known())?
+}
+
+/// Each text that `sed -i` may leave in the file that `write` names. Where that cannot be worked out, the old text
+/// still counts, since most edits leave most lines alone.
+fn edited(trace: &Trace, write: &Step, editor: &Invocation) -> Vec<Text> {
+    let sed = Sed::of(editor, &trace.text_work);
+    let new = |old: Text| {
+        let new = sed.as_ref().filter(|_| trace.text_work.affords_reading(&old)).and_then(|sed| sed.apply(&old));
+        new.unwrap_or_else(|| format!("{old}{}\n", Hole::UNKNOWN)).into()
+    };
+    trace.file_text(write, &write.call.words[1]).into_iter().map(new).collect()
 }
 
 /// The files one after another; without any, the input.

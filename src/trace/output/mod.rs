@@ -5,6 +5,7 @@
 mod filters;
 mod format;
 mod known;
+mod sed;
 mod translate;
 
 pub use format::printf;

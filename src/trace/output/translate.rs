@@ -1,5 +1,7 @@
 //! What `tr` makes of text, for plain sets.
 
+use std::collections::HashMap;
+
 use crate::programs::Invocation;
 use crate::syntax::escapes::unescaped;
 use crate::trace::expand::with_classes_as_ranges;
@@ -10,17 +12,12 @@ const SET_CHARACTERS: usize = 256;
 pub fn translated(call: &Invocation, text: &str) -> Option<String> {
     let sets: Vec<Vec<char>> = call.operands().map(|set| characters(set.known()?)).collect::<Option<_>>()?;
     match (sets.as_slice(), call.switches.len()) {
-        ([deleted], 1) if call.has("-d") => {
-            Some(text.chars().filter(|character| !deleted.contains(character)).collect())
-        }
+        ([deleted], 1) if call.has("-d") => Some(text.replace(deleted.as_slice(), "")),
         ([from, to], 0) => {
             // A shorter second set is filled up with its last character.
-            let changed = |character| {
-                from.iter()
-                    .rposition(|&old| old == character)
-                    .map_or(Some(character), |at| to.get(at).or(to.last()).copied())
-            };
-            text.chars().map(changed).collect()
+            let filled = to.iter().chain(std::iter::repeat(to.last()?));
+            let changes: HashMap<_, _> = from.iter().zip(filled).collect();
+            Some(text.chars().map(|character| changes.get(&character).map_or(character, |&&new| new)).collect())
         }
         _ => None,
     }

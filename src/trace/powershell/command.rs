@@ -159,10 +159,11 @@ impl Walker<'_> {
             |name| self.powershell_variable(name, frame, &state).only().cloned().unwrap_or_else(Object::unknown);
         let (is_dry, on_error) =
             (preference("WhatIfPreference").truth() == Some(true), preference("ErrorActionPreference").text());
+        let defaults = preference("PSDefaultParameterValues");
         let is_what_if =
             |argument: &Object| matches!(argument, Object::Parameter(name, _) if name.eq_ignore_ascii_case("whatif"));
         let mut call = self.programs.read(words.clone());
-        if is_dry
+        if (is_dry || defaults_to_what_if(&defaults, &call.program))
             && !arguments.iter().any(is_what_if)
             && !call.program.starts_with("invoke-")
             && !call.program.starts_with("get-")
@@ -192,6 +193,15 @@ impl Walker<'_> {
         }
         Ok(state)
     }
+}
+
+/// Whether `$PSDefaultParameterValues` switches on `-WhatIf` for the cmdlet, by a key such as `*:WhatIf`.
+fn defaults_to_what_if(defaults: &Object, cmdlet: &str) -> bool {
+    let is_on = |key: &str| defaults.entry(key).map(|value| value.truth() == Some(true));
+    let Some((verb, _)) = cmdlet.split_once('-').filter(|_| is_on("Disabled") != Some(true)) else { return false };
+    let keys = [[cmdlet, ":WhatIf"], [verb, "-*:WhatIf"], ["*", ":WhatIf"]];
+    matches!(defaults, Object::Table(entries) if !entries.is_empty())
+        && keys.iter().find_map(|key| is_on(&key.concat())) == Some(true)
 }
 
 pub fn takes_blocks(call: &Invocation) -> bool {

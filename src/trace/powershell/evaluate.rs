@@ -94,7 +94,9 @@ impl Walker<'_> {
     pub(super) fn operate(&self, left: &Objects, operator: &str, right: &Objects) -> Objects {
         let pairs = combinations(&[left.clone(), right.clone()]);
         let result = |left, right| {
-            self.built(operators::cost(left, operator, right), || operators::binary(left, operator, right))
+            self.built(operators::cost(left, operator, right), || {
+                operators::binary(left, operator, right, &self.trace.text_work)
+            })
         };
         pairs.iter().map(|pair| result(&pair[0], &pair[1])).collect()
     }

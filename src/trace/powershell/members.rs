@@ -133,9 +133,8 @@ fn text_method(text: &Text, name: &str, arguments: &[Text]) -> Option<Object> {
         ("trimend", _) => Object::string(text.trim_end_matches(trims)),
         ("tolower" | "tolowerinvariant", []) => Object::string(text.to_lowercase()),
         ("toupper" | "toupperinvariant", []) => Object::string(text.to_uppercase()),
-        ("replace", [old, new]) if all_known => {
-            let pattern = [regex_lite::escape(old), new.replace('$', "$$")].map(Object::string);
-            operators::binary(&Object::Text(text.clone()), "-creplace", &Object::list(pattern))
+        ("replace", [old, new]) if all_known && !operators::may_be_huge(text.len(), new.len()) => {
+            Object::string(text.replace(&**old, new))
         }
         ("split", [separator]) if all_known => Object::list(text.split(&**separator).map(Object::string)),
         ("contains", [part]) if all_known => Object::Bool(text.contains(&**part)),

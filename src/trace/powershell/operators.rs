@@ -2,24 +2,25 @@
 
 use std::cmp::Ordering;
 
-use regex_lite::Regex;
-
 use super::object::{ITEM_BYTES, MAX_ITEMS, Object};
 use crate::limits::COMMAND_BYTES;
 use crate::programs::wildcard_matches;
 use crate::text::Text;
 use crate::trace::choices::Choice;
-use crate::trace::regex::{SEARCH_COST, compiled};
+use crate::trace::regex::Search;
+use crate::trace::work::Work;
 
 /// A longer pattern of `-like` is not worked out, since each of its stars takes a level of the stack.
 const WILDCARD_BYTES: usize = 256;
+/// About how many times slower it is to match such a pattern against a text than to copy it.
+const WILDCARD_COST: usize = 8;
 
 /// What working the operator out counts as, in copied bytes.
 pub fn cost(left: &Object, operator: &str, right: &Object) -> usize {
     let size = left.size() + right.size();
     match Comparison::of(operator).name {
         ".." => MAX_ITEMS * ITEM_BYTES,
-        "like" | "match" | "replace" | "split" => size * SEARCH_COST,
+        "like" => size * WILDCARD_COST,
         _ => size,
     }
 }
@@ -36,10 +37,8 @@ pub fn unary(operator: &str, operand: &Object) -> Object {
     result.unwrap_or_else(Object::unknown)
 }
 
-pub fn binary(left: &Object, operator: &str, right: &Object) -> Object {
-    // No operator makes more than the product of its operands, which must not be left to fill the memory.
-    let may_be_huge = matches!(operator, "-f" | "-join") || operator.ends_with("replace");
-    if may_be_huge && (left.size() + 1).saturating_mul(right.size()) > 16 * COMMAND_BYTES {
+pub fn binary(left: &Object, operator: &str, right: &Object, work: &Work) -> Object {
+    if (matches!(operator, "-f" | "-join") || operator.ends_with("replace")) && may_be_huge(left.size(), right.size()) {
         return Object::unknown();
     }
     let numbers = |apply: fn(i64, i64) -> Option<i64>| match left {
@@ -58,9 +57,14 @@ pub fn binary(left: &Object, operator: &str, right: &Object) -> Object {
         "-or" => any([left.truth(), right.truth()]).map(Object::Bool),
         "-f" => Some(format(&left.text(), right.items())),
         "-join" => Some(Object::Text(left.joined(&right.text()))),
-        _ => Comparison::of(operator).apply(left, right),
+        _ => Comparison::of(operator).apply(left, right, work),
     };
     result.unwrap_or_else(Object::unknown)
+}
+
+/// No operator makes more than the product of its operands' sizes, which must not be left to fill the memory.
+pub fn may_be_huge(left: usize, right: usize) -> bool {
+    (left + 1).saturating_mul(right) > 16 * COMMAND_BYTES
 }
 
 fn any(truths: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
@@ -137,36 +141,37 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn apply(&self, left: &Object, right: &Object) -> Option<Object> {
+    fn apply(&self, left: &Object, right: &Object, work: &Work) -> Option<Object> {
         let holds = match (self.name, left) {
             ("contains", _) => any(left.items().iter().map(|item| self.order(item, right).map(Ordering::is_eq))),
             ("in", _) => any(right.items().iter().map(|item| self.order(item, left).map(Ordering::is_eq))),
-            ("split", _) => return self.split(left, right),
+            ("split", _) => return self.split(left, right, work),
             ("replace", Object::List(items)) => {
                 return items
                     .iter()
-                    .map(|item| self.replace(item, right))
+                    .map(|item| self.replace(item, right, work))
                     .collect::<Option<Vec<_>>>()
                     .map(Object::list);
             }
-            ("replace", _) => return self.replace(left, right),
+            ("replace", _) => return self.replace(left, right, work),
             // A list on the left is filtered.
             (_, Object::List(items)) => {
-                let verdicts: Vec<bool> = items.iter().map(|item| self.test(item, right)).collect::<Option<_>>()?;
+                let verdicts: Vec<bool> =
+                    items.iter().map(|item| self.test(item, right, work)).collect::<Option<_>>()?;
                 let kept = items.iter().zip(verdicts).filter(|(_, holds)| *holds != self.negated);
                 return Some(Object::list(kept.map(|(item, _)| item.clone())));
             }
-            _ => self.test(left, right),
+            _ => self.test(left, right, work),
         };
         holds.map(|holds| Object::Bool(holds != self.negated))
     }
 
-    fn test(&self, left: &Object, right: &Object) -> Option<bool> {
+    fn test(&self, left: &Object, right: &Object, work: &Work) -> Option<bool> {
         match self.name {
             "like" if right.size() <= WILDCARD_BYTES => {
                 Some(wildcard_matches(&right.known_text()?, &left.known_text()?, self.ignores_case))
             }
-            "match" => left.known_text().and_then(|text| Some(self.regex(right)?.is_match(&text))),
+            "match" => left.known_text().and_then(|text| self.search(right, work)?.is_match(&text)),
             "eq" => self.order(left, right).map(Ordering::is_eq),
             "lt" => self.order(left, right).map(Ordering::is_lt),
             "le" => self.order(left, right).map(Ordering::is_le),
@@ -188,18 +193,19 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn regex(&self, pattern: &Object) -> Option<Regex> {
-        compiled(&pattern.text(), self.ignores_case)
+    fn search<'w>(&self, pattern: &Object, work: &'w Work) -> Option<Search<'w>> {
+        Search::new(&pattern.text(), self.ignores_case, work)
     }
 
-    fn split(&self, left: &Object, right: &Object) -> Option<Object> {
+    fn split(&self, left: &Object, right: &Object, work: &Work) -> Option<Object> {
         let ([whole], [pattern]) = (left.items(), right.items()) else { return None };
         let text = whole.known_text()?;
-        Some(Object::list(self.regex(pattern)?.split(&text).map(Object::string)))
+        Some(Object::list(self.search(pattern, work)?.throughout(&text)?.split(&text).map(Object::string)))
     }
 
-    fn replace(&self, subject: &Object, right: &Object) -> Option<Object> {
+    fn replace(&self, subject: &Object, right: &Object, work: &Work) -> Option<Object> {
         let (text, with) = (subject.known_text()?, right.items().get(1).map(Object::text).unwrap_or_default());
-        Some(Object::string(&*self.regex(right.items().first()?)?.replace_all(&text, &*with)))
+        let search = self.search(right.items().first()?, work)?;
+        Some(Object::string(&*search.throughout(&text)?.replace_all(&text, &*with)))
     }
 }

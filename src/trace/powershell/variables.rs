@@ -88,6 +88,7 @@ impl Walker<'_> {
             "null" => Object::Null,
             "true" => Object::Bool(true),
             "false" | "whatifpreference" => Object::Bool(false),
+            "psdefaultparametervalues" => Object::table(Vec::new()),
             "erroractionpreference" => Object::string("Continue"),
             "home" => state.variables.inherited("HOME", &self.trace.context).map_or_else(Object::unknown, Object::Text),
             "pwd" => return state.folders.map(|folder| Object::Text(folder.clone())),

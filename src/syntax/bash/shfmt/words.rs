@@ -38,7 +38,7 @@ impl Lowering<'_> {
                 }
                 ("ProcSubst", _) => {
                     let writes = self.at(&part["Pos"])?.eat(">");
-                    Word(vec![Part::Process { body: Box::new(self.script(part)?), writes }])
+                    Word(vec![Part::Process { body: self.script(part)?.into(), writes }])
                 }
                 (_, None) => self.verbatim(part)?,
                 (_, Some(quotes)) => {
