@@ -140,7 +140,9 @@ impl<'a> Reader<'a> {
             let name = Text::from_iter([sign, &letters[offset..][..letter.len_utf8()]]);
             let (declared, rest) = (self.find(&name), &letters[offset + letter.len_utf8()..]);
             if rest.starts_with('=') || declared.as_ref().is_some_and(|(_, takes)| *takes != Takes::Nothing) {
-                let attached = (!rest.is_empty()).then(|| rest.strip_prefix('=').unwrap_or(rest));
+                // A lone `=` is itself the value, as in `cut -d=`.
+                let value = rest.strip_prefix('=').filter(|value| !value.is_empty()).unwrap_or(rest);
+                let attached = (!rest.is_empty()).then_some(value);
                 return self.switch(&name, declared, attached, at);
             }
             self.switch(&name, declared, None, at);

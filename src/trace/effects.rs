@@ -9,9 +9,12 @@ use super::step::{EDIT, Input, Machine, OVERWRITE, StepId};
 use super::streams::{file_input, is_stream, resolved};
 use super::walker::{Frame, Walk, Walker};
 use crate::programs::{Invocation, STDIN};
-use crate::schema::{Place, Program};
+use crate::schema::{Place, Prints, Program};
 use crate::text::{Arg, Text};
 use crate::world::{files, paths};
+
+/// An [`EDIT`] whose result replaces the file's text, and can be worked out.
+const REWRITE: &str = "rewrite";
 
 impl Walker<'_> {
     /// `before` is the state in which the step starts.
@@ -30,7 +33,8 @@ impl Walker<'_> {
         for entry in call.entries().filter(changes).filter(|_| !call.is_inert()) {
             let unknown = frame.reading(Input::text(Text::unknown()));
             for target in call.pick(&entry.edits) {
-                self.write(EDIT, &[target], Some(id), &unknown, before, outcome)?;
+                let how = if self.trace.steps[id].prints() == Some(Prints::Sed) { REWRITE } else { EDIT };
+                self.write(how, &[target], Some(id), &unknown, before, outcome)?;
             }
             let how = if !entry.appends_if.is_empty() && call.holds(&entry.appends_if) { EDIT } else { OVERWRITE };
             for (target, input) in written(&call, entry, frame, before) {
@@ -58,7 +62,7 @@ impl Walker<'_> {
         outcome: &mut Outcome,
     ) -> Walk<()> {
         self.fill_sinks(targets, &frame.input.input, outcome);
-        let rewrites = writer.is_some_and(|id| self.trace.steps[id].edits_as_known());
+        let (how, rewrites) = if how == REWRITE { (EDIT, true) } else { (how, false) };
         let mut before = before.clone();
         for (index, folder) in before.folders.clone().iter().enumerate() {
             before.folders = Choices::one(folder.clone());
@@ -67,7 +71,7 @@ impl Walker<'_> {
                 self.repeat(index > 0, |walker| walker.budget.spend(1));
                 let (frame, target) = on_its_machine(target, writer.is_some_and(|id| self.reaches_hosts(id)), frame);
                 let step = self.record(self.programs.read(vec![how.into(), target.clone()]), &frame, &before)?;
-                step.writer = writer;
+                (step.writer, step.is_rewrite) = (writer, rewrites);
                 let (id, path) = (step.id, step.path(&target));
                 let texts = match &frame.input.input {
                     Input::Text(texts) if !rewrites => Rc::clone(texts),

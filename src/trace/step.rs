@@ -39,6 +39,8 @@ pub struct Step {
     pub errors_hidden: bool,
     /// For [`OVERWRITE`] and [`EDIT`]: the step that does the writing.
     pub writer: Option<StepId>,
+    /// Whether it stands for an edit in place, whose result is what `writer` would print of the file.
+    pub(super) is_rewrite: bool,
     /// The program is one of the project's own scripts, so its content counts and its name does not.
     pub is_own_script: bool,
     pub(super) variables: Variables,
@@ -120,11 +122,6 @@ impl Step {
                 && entry.prints_with.as_ref().is_none_or(|options| call.has_only(options))
         };
         call.entries().rev().find(applies).filter(|_| !call.has("--help"))?.prints
-    }
-
-    /// Whether it can be worked out what the files that it edits hold afterwards.
-    pub(super) fn edits_as_known(&self) -> bool {
-        self.prints() == Some(Prints::Sed)
     }
 
     /// Where a word leads from the step's folder, worked out from the text alone.

@@ -218,6 +218,7 @@ impl<'a> Walker<'a> {
             is_optional: self.optional > 0 || self.may_have_left,
             errors_hidden: frame.errors_hidden,
             writer: None,
+            is_rewrite: false,
             is_own_script: false,
             variables: state.variables.clone(),
             overlay: state.overlay.clone(),

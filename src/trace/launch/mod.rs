@@ -149,7 +149,7 @@ impl Walker<'_> {
     }
 
     pub(super) fn input_as_script(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
-        let texts = self.trace.read_script(&launch.frame.input.input, &state.overlay);
+        let texts = self.trace.as_script(|trace| trace.read_input(&launch.frame.input.input, &state.overlay));
         // The shell uses its input up, so its commands do not read their own text.
         self.scripts(&Launch { frame: &launch.frame.reading(Input::text("")), ..*launch }, texts, state)
     }

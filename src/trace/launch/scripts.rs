@@ -60,7 +60,7 @@ impl Walker<'_> {
         if !launch.runs.language.is_shell() && step.presence(&step.path(&file)) != Presence::Made {
             return Ok(None);
         }
-        let (path, texts) = (step.path(&file), self.trace.file_text(step, &file));
+        let (path, texts) = (step.path(&file), self.trace.as_script(|trace| trace.file_text(step, &file)));
         self.run_file(launch, &file, path, texts, state)
     }
 
@@ -79,7 +79,7 @@ impl Walker<'_> {
         if !is_own && call.entries().next().is_some() {
             return Ok(None);
         }
-        let texts = self.trace.file_text(step, &file);
+        let texts = self.trace.as_script(|trace| trace.file_text(step, &file));
         let Some(interpreter) = texts.first().map(|text| self.programs.read(interpreter_words(text, &call.words)))
         else {
             return Ok(None);

@@ -33,13 +33,21 @@ pub fn sort(call: &Invocation, text: &str) -> Vec<Text> {
     orders
 }
 
-/// What `awk '{ print $2 }'` makes of each line of its input.
+/// What `awk '{ print $2 }'` makes of each line of its input, with or without one sign for `-F`.
 pub fn awk_field(call: &Invocation) -> Option<impl Fn(&str) -> String + use<>> {
-    let program = call.operands().next().filter(|_| call.switches.is_empty() && call.operands().len() == 1)?;
+    let program = call.operands().next().filter(|_| call.has_only("-F") && call.operands().len() == 1)?;
     let field = ["{", "print", "$"].iter().try_fold(&*program.text, |rest, start| rest.trim().strip_prefix(start))?;
     let skipped = field.strip_suffix('}')?.trim().parse::<usize>().ok()?.checked_sub(1)?;
+    let separator = match call.value("-F") {
+        Some(sign) => Some(sign.parse().ok().filter(char::is_ascii_punctuation)?),
+        None => None,
+    };
     Some(move |line: &str| {
-        format!("{}\n", line.split([' ', '\t']).filter(|field| !field.is_empty()).nth(skipped).unwrap_or_default())
+        let field = match separator {
+            Some(sign) => line.split(sign).nth(skipped),
+            None => line.split([' ', '\t']).filter(|field| !field.is_empty()).nth(skipped),
+        };
+        format!("{}\n", field.unwrap_or_default())
     })
 }
 

@@ -45,15 +45,15 @@ pub fn output(trace: &Trace, step: &Step, hole: char) -> Option<Vec<Text>> {
         Prints::Echo => echo(&matched(&call.words[1..])),
         Prints::Printf => printf(&operands())?,
         Prints::Files => return concatenated(trace, step, &operands()),
-        Prints::Input if let Some(editor) = step.writer.map(|id| &trace.steps[id]).filter(|it| it.edits_as_known()) => {
-            return Some(edited(trace, step, &editor.call));
+        Prints::Input if let Some(editor) = step.writer.filter(|_| step.is_rewrite) => {
+            return Some(edited(trace, step, &trace.steps[editor].call));
         }
         Prints::Input => return concatenated(trace, step, &[]),
         Prints::Base64 => return filtered(&|text| base64(call, text.known()?)),
         Prints::Head => {
             return filtered(&|text| Some(text.known()?.split_inclusive('\n').take(line_count(call)?).collect()));
         }
-        Prints::Tail => return filtered(&|text| last_lines(text.known()?, line_count(call)?)),
+        Prints::Tail => return filtered(&|text| last_lines(call, text.known()?)),
         Prints::Translated => return filtered_files(&[], &|text| translated(call, as_list(text)?)),
         Prints::Reversed => {
             return filtered(&|text| {
@@ -156,9 +156,14 @@ fn line_count(call: &Invocation) -> Option<usize> {
     }
 }
 
-fn last_lines(text: &str, count: usize) -> Option<String> {
-    let lines: Vec<_> = text.split_inclusive('\n').collect();
-    Some(lines[lines.len().saturating_sub(count)..].concat())
+/// `tail -n 2`, or `tail -n +2`, which starts at the second line.
+fn last_lines(call: &Invocation, text: &str) -> Option<String> {
+    let lines = text.split_inclusive('\n');
+    let skipped = match call.value("-n").and_then(|count| count.strip_prefix('+')) {
+        Some(first) if call.has_only("-n") => first.parse::<usize>().ok()?.saturating_sub(1),
+        _ => lines.clone().count().saturating_sub(line_count(call)?),
+    };
+    Some(lines.skip(skipped).collect())
 }
 
 /// The path ends in the step's own hole, which makes it differ from every other.

@@ -84,10 +84,10 @@ impl Trace {
         affordable
     }
 
-    /// An input that a shell reads as its script.
-    pub(super) fn read_script(&self, input: &Input, overlay: &Overlay) -> Vec<Text> {
+    /// Reads text that a shell will run.
+    pub(super) fn as_script(&self, read: impl FnOnce(&Self) -> Vec<Text>) -> Vec<Text> {
         self.outputs.for_script.set(true);
-        let texts = self.read_input(input, overlay);
+        let texts = read(self);
         self.outputs.for_script.set(false);
         texts
     }
