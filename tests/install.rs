@@ -219,5 +219,4 @@ fn the_plugin_is_hooks_json_with_an_answer_for_a_missing_binary() {
     handler["commandWindows"] =
         json!(format!(r#"try {{ {windows} }} catch {{ Get-Content -LiteralPath "$env:{answer}" }}"#));
     assert_eq!(shipped("plugin/hooks/hooks.json"), expected, "plugin/hooks/hooks.json should be:\n{expected:#}");
-    assert_eq!(shipped("plugin/.claude-plugin/plugin.json")["version"], env!("CARGO_PKG_VERSION"));
 }

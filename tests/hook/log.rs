@@ -34,7 +34,6 @@ fn blocks_and_approvals_are_logged_and_passes_are_not() {
 fn filters_choose_entries() {
     let home = Home::empty();
     assert_decides(&home, "reboot", "deny");
-    // The first format, which every later release must read.
     append(
         &home,
         "{\"version\":1,\"time\":\"2020-01-02T03:04:05Z\",\"kind\":\"mismatch\",\"host\":\"codex\",\"session\":\"s\",\

@@ -7,6 +7,7 @@ mod hosts;
 mod log;
 mod notes;
 mod policy;
+mod stored;
 
 use std::path::PathBuf;
 use std::process::Output;
