@@ -2,10 +2,12 @@
 
 mod control;
 mod database;
+mod effort;
 mod filesystem;
 mod general;
 pub mod git;
 mod infrastructure;
+mod order;
 mod protection;
 
 use std::any::Any;

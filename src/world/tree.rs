@@ -83,18 +83,6 @@ pub fn real(path: &str) -> String {
     followed.map_or_else(|| paths::resolve("/", path), |path| paths::from_native(&path))
 }
 
-/// What a program such as `rm` acts on: a link at the end is followed only if a `/` comes after it.
-pub fn named_by(path: &str) -> String {
-    // Only the whole real path has the letter case that the disk has.
-    let is_ordinary = || matches!(kind(path), Ok(Some(Kind::File | Kind::Folder)));
-    match path.rsplit_once('/') {
-        Some((folder, name)) if !matches!(name, "" | "." | "..") && !is_ordinary() => {
-            child(&real(&format!("{folder}/")), name)
-        }
-        _ => real(path),
-    }
-}
-
 /// `None` where the file system does not record it.
 pub fn birth(path: impl AsRef<Path>) -> Option<SystemTime> {
     fs::symlink_metadata(path).and_then(|metadata| metadata.created()).ok()

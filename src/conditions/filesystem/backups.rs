@@ -8,7 +8,7 @@ use std::time::Instant;
 use super::copies::{self, NEAR};
 use super::targets::{self, Target, picked};
 use super::{listing, names};
-use crate::conditions::Question;
+use crate::conditions::{Question, effort};
 use crate::text::Arg;
 use crate::trace::{Step, StepId, Trace};
 use crate::world::tree::{self, Kind, Walk};
@@ -28,12 +28,14 @@ pub struct Backup {
 #[derive(Default)]
 struct Known(RefCell<HashMap<StepId, Rc<[Backup]>>>);
 
-impl Backup {
-    /// Whether it holds all that lies at a path on this machine.
-    pub fn holds(&self, path: &str) -> bool {
-        let overlaps = |other: &String| copies::overlap(path, other);
-        self.is_visible && paths::is_within(path, &self.source) && !self.left_out.iter().any(overlaps)
-    }
+/// Those of one step's backups that hold all that lies at a path on this machine.
+pub fn holding<'a>(backups: &'a [Backup], path: &'a str) -> impl Iterator<Item = &'a Backup> {
+    let of_source = move |source: &'a str| {
+        let first = backups.partition_point(|backup| *backup.source < *source);
+        backups[first..].iter().take_while(move |backup| backup.source == source)
+    };
+    let is_whole = move |backup: &&Backup| !backup.left_out.iter().any(|other| copies::overlap(path, other));
+    tree::ancestors(path).flat_map(of_source).filter(|backup| backup.is_visible).filter(is_whole)
 }
 
 /// Those that have certainly been made when the step runs.
@@ -42,7 +44,7 @@ pub fn made(question: &Question) -> Vec<Rc<[Backup]>> {
     succeeded.map(|step| of(question, step)).filter(|backups| !backups.is_empty()).collect()
 }
 
-/// Those that a step makes, and that no later one throws away unused.
+/// Those that a step makes, and that no later one throws away unused. They are sorted by their source.
 pub fn of(question: &Question, step: &Step) -> Rc<[Backup]> {
     let known = question.memory.of::<Known>();
     Rc::clone(known.0.borrow_mut().entry(step.id).or_insert_with(|| find(question, step).into()))
@@ -57,7 +59,7 @@ fn find(question: &Question, step: &Step) -> Vec<Backup> {
         return Vec::new();
     };
     let is_folder = files::on_disk(&destination).is_some_and(|path| path.is_dir());
-    let (real, sequel) = (tree::real(&destination), copies::Sequel::of(question.trace, step, &destination));
+    let (real, sequel) = (tree::real(&destination), copies::Sequel::of(question, step, &destination));
     let backup = |Target { path: source, is_visible, .. }| {
         let name = paths::file_name(&source);
         let left_out =
@@ -65,7 +67,10 @@ fn find(question: &Question, step: &Step) -> Vec<Backup> {
         let place = if is_folder { tree::child(&real, name) } else { real.clone() };
         Some(Backup { source, is_visible, place, left_out })
     };
-    targets::trees(question, step, &sources).into_iter().filter(Target::is_certain_tree).filter_map(backup).collect()
+    let sources = targets::trees(question, step, &sources).into_iter().filter(Target::is_certain_tree);
+    let mut backups: Vec<Backup> = sources.filter_map(backup).collect();
+    backups.sort_by(|one, other| one.source.cmp(&other.source));
+    backups
 }
 
 /// What a step copies, moves or archives, and where to.
@@ -94,6 +99,7 @@ fn left_out(question: &Question, step: &Step, source: &str) -> Option<Vec<String
     if patterns.is_empty() {
         return Some(Vec::new());
     }
+    question.spend(effort::SURVEY).ok()?;
     let (excluded, until) = (listing::excluded(&patterns), question.trace.context.probe_deadline());
     let (mut walk, mut found) = (Walk::new(source, usize::MAX), Vec::new());
     while let Some(entry) = walk.next() {

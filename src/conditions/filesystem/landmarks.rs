@@ -14,12 +14,12 @@ pub fn named_place(question: &Question, target: &Target) -> Option<String> {
         return None;
     }
     let places = Places::of(question);
-    let kind = if places.is_temporary(path) {
-        (!is_contents && places.is_temporary_root(path)).then_some("the temporary folder itself")
+    let is_path_certain = is_known(path) || !question.step.site.machine.is_here();
+    let is_history = !target.is_visible && is_path_certain && path.ends_with("/.git");
+    let kind = if places.is_temporary_root(path) && places.is_temporary(path) {
+        (!is_contents).then_some("the temporary folder itself")
     } else {
-        let is_path_certain = is_known(path) || !question.step.site.machine.is_here();
-        let is_history = !target.is_visible && is_path_certain && path.ends_with("/.git");
-        places.named(path).or(is_history.then_some("a repository's history"))
+        places.named(path).or(is_history.then_some("a repository's history")).filter(|_| !places.is_temporary(path))
     }?;
     // `"$OUT/media"` with `OUT` empty is harmless where there is no `/media`.
     let is_idle = target.is_visible && target.unset.is_some() && !tree::exists(path);

@@ -3,6 +3,7 @@
 mod advice;
 pub(super) mod backups;
 pub(super) mod copies;
+mod doomed;
 mod landmarks;
 mod listing;
 mod mounts;
@@ -12,7 +13,10 @@ mod secrets;
 mod survey;
 pub(super) mod targets;
 
+use std::cell::LazyCell;
+
 use advice::{loss_at, safe_way};
+use doomed::Doomed;
 use landmarks::{named_place, project_part};
 pub(super) use places::Places;
 use survey::{Look, Lost, Standing, Survey};
@@ -43,7 +47,7 @@ pub fn is_temporary(question: &Question, path: &str) -> bool {
 pub fn first_loss_in(question: &Question, path: &str, is_ignored: bool) -> Option<String> {
     let path = path.trim_end_matches('/');
     let standing = if is_ignored { Standing::Ignored } else { Standing::Untracked };
-    Survey::new(question, &[path]).loose(path, standing).err().map(|Lost(what)| what)
+    Survey::new(question, &Doomed::new([path])).loose(path, standing).err().map(|Lost(what)| what)
 }
 
 fn deletes_named_place(question: &Question) -> Option<Loss> {
@@ -83,15 +87,15 @@ fn deletes_unsaved(question: &Question) -> Option<Loss> {
         return None;
     }
     // Named places and the project have rules of their own, and can be too large to walk.
-    let has_own_rule =
-        |target: &Target| named_place(question, target).or_else(|| project_part(question, target)).is_some();
-    let covered: Vec<&str> = targets.iter().filter(|target| has_own_rule(target)).map(|target| &*target.path).collect();
-    let doomed: Vec<&str> = in_bulk.iter().map(|target| &*target.path).collect();
+    let has_own_rule = |target: &&Target| {
+        !target.is_missing && named_place(question, target).or_else(|| project_part(question, target)).is_some()
+    };
+    let covered = Doomed::new(targets.iter().filter(has_own_rule).map(|target| &*target.path));
+    let doomed = Doomed::new(in_bulk.iter().map(|target| &*target.path));
     let mut survey = Survey::new(question, &doomed);
-    let mut to_survey =
-        in_bulk.iter().filter(|target| !covered.iter().any(|covered| paths::is_within(&target.path, covered)));
+    let mut to_survey = in_bulk.iter().filter(|target| !covered.takes(&target.path));
     to_survey.find_map(|target| {
-        let Lost(what) = look(question, &mut survey, target).err()?;
+        let Lost(what) = look(question, &mut survey, &doomed, target).err()?;
         Some(loss_at(target, what, Some(safe_way(question, target))))
     })
 }
@@ -107,39 +111,47 @@ fn names_disk(question: &Question) -> Option<Loss> {
     Some(Loss { what: Some(format!("{disk} is a disk or a part of one.")), instead: None })
 }
 
-fn look(question: &Question, survey: &mut Survey, target: &Target) -> Look {
+fn look(question: &Question, survey: &mut Survey, doomed: &Doomed, target: &Target) -> Look {
     let path = &*target.path;
     match &target.extent {
-        _ if !target.is_visible => brought_there(question, path),
+        Extent::Tree if target.is_missing || !target.is_visible => brought_there(question, doomed, path),
+        _ if target.is_missing => Ok(()),
         Extent::Listed { listing, printed, takes_trees } => survey.listed(path, listing, printed, *takes_trees),
         // A file named by itself is the agent's own choice, and a secret has a rule of its own.
         _ if (!target.is_match || names::is_secret(path)) && tree::kind(path)? == Some(Kind::File) => Ok(()),
-        Extent::Tree => survey.path(path, true).and_then(|()| brought_there(question, path)),
+        Extent::Tree => survey.path(path, true).and_then(|()| brought_there(question, doomed, path)),
         Extent::File | Extent::Contents => survey.path(path, false),
     }
 }
 
 /// What an earlier step has moved to the path, or copied there from a path that goes too, is judged where it is now.
-fn brought_there(question: &Question, path: &str) -> Look {
+fn brought_there(question: &Question, doomed: &Doomed, path: &str) -> Look {
     if question.step.presence(path) == Presence::Absent {
         return Ok(());
     }
-    let doomed = targets::removed(question);
-    copies::into(question, path).into_iter().try_for_each(|step| {
+    let removed = targets::removed(question);
+    let is_deleted = |source: &str| doomed.takes(source) && removed.iter().any(|target| target.takes(source));
+    copies::arrived_in(question, path).into_iter().try_for_each(|(id, destination)| {
+        let step = &question.trace.steps[id];
         let is_move = !targets::picked(step, |entry| &entry.removes).is_empty();
+        let sequel = LazyCell::new(|| copies::Sequel::of(question, step, path));
         // A temporary folder is where things are put aside for a while, and taken back from.
-        let is_taken_back = |source: &str| {
-            is_temporary(question, path)
-                && !copies::Sequel::of(question.trace, step, path).wastes(&tree::child(path, paths::file_name(source)))
-        };
+        let is_taken_back =
+            |source: &str| is_temporary(question, path) && !sequel.wastes(&tree::child(path, paths::file_name(source)));
         let goes = |source: &&Target| {
             source.is_certain_tree()
                 && source.is_visible
-                && (is_move || doomed.iter().any(|target| target.takes(&source.path)))
+                && !source.is_missing
+                && (is_move || is_deleted(&source.path))
+                && question.step.presence(&tree::child(&destination, paths::file_name(&source.path)))
+                    != Presence::Absent
                 && !is_taken_back(&source.path)
         };
         let sources = targets::trees(question, step, &targets::picked(step, |entry| &entry.copies));
         let then = Question { step, subjects: Vec::new(), ..*question };
-        sources.iter().filter(goes).try_for_each(|it| Survey::new(&then, &[&it.path, path]).path(&it.path, true))
+        sources
+            .iter()
+            .filter(goes)
+            .try_for_each(|it| Survey::new(&then, &Doomed::new([&it.path, path])).path(&it.path, true))
     })
 }

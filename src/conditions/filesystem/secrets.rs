@@ -1,8 +1,10 @@
 //! Settings such as `.env`, and private keys: the files that matter even one at a time.
 
+use std::cell::LazyCell;
 use std::fs;
 
 use super::advice::quoted;
+use super::doomed::Doomed;
 use super::survey::Survey;
 use super::targets::{self, Extent};
 use super::{Places, copies, names};
@@ -20,29 +22,34 @@ pub fn loses_secret(question: &Question) -> Option<Loss> {
     }?;
     // Every redirect comes this way, so the name must settle nearly all of them.
     let path = step.path(replaced);
-    if !names::is_secret(&path) || !copies::readers_before_rewrite(question, &path).is_empty() {
+    if !names::is_secret(&path) {
         return None;
     }
+    let targets = targets::trees(question, step, std::slice::from_ref(replaced));
+    let existing: Vec<_> = targets.iter().filter(|target| target.is_visible && !target.is_missing).collect();
     let wrote_it = |earlier: &Step| earlier.call.program == OVERWRITE && earlier.path(&earlier.call.words[1]) == path;
-    if question.trace.succeeded_before(step).any(wrote_it) {
+    if existing.is_empty()
+        || !copies::readers_before_rewrite(question, &path).is_empty()
+        || question.trace.succeeded_before(step).take(copies::NEAR).any(wrote_it)
+    {
         return None;
     }
     let contents = if step.call.program == OVERWRITE { question.trace.input(step) } else { Vec::new() };
-    let targets = targets::trees(question, step, std::slice::from_ref(replaced));
-    let mut visible = targets.iter().filter(|target| target.is_visible).map(|target| tree::real(&target.path));
-    visible.find_map(|path| loss(question, &path, &[&path], &contents))
+    let mut real = existing.iter().map(|target| tree::real(&target.path));
+    real.find_map(|path| loss(question, &path, &Doomed::new([&*path]), &contents))
 }
 
 fn deleted(question: &Question) -> Option<Loss> {
     let targets = targets::removed(question);
     let named = targets.iter().filter(|target| !matches!(target.extent, Extent::Contents | Extent::Listed { .. }));
-    let doomed: Vec<&str> = named.filter(|target| target.is_visible).map(|target| &*target.path).collect();
-    let mut secrets = doomed.iter().filter(|path| names::is_secret(path));
-    secrets.find_map(|path| loss(question, &tree::named_by(path), &doomed, &[]))
+    let paths = named.filter(|target| target.is_visible).map(|target| &*target.path);
+    let doomed = LazyCell::new(|| Doomed::new(paths.clone()));
+    let secrets = paths.clone().filter(|path| names::is_secret(path)).map(|path| targets::named_by(question, path));
+    secrets.filter(|(_, is_missing)| !is_missing).find_map(|(path, _)| loss(question, &path, &doomed, &[]))
 }
 
 /// `contents` are the texts that may take the file's place.
-fn loss(question: &Question, path: &str, doomed: &[&str], contents: &[Text]) -> Option<Loss> {
+fn loss(question: &Question, path: &str, doomed: &Doomed, contents: &[Text]) -> Option<Loss> {
     if let Ok(text) = files::read_text(path.as_ref()) {
         let survives = !contents.is_empty() && contents.iter().all(|content| has_all_lines(content, &text));
         if survives || is_public(path, &text) || has_all_lines("", &text) || has_twin(path, &text, doomed) {
@@ -65,10 +72,10 @@ fn is_public(path: &str, text: &str) -> bool {
 }
 
 /// Whether a file beside it, such as `.env.example` or `.env.old`, holds all that it does and stays.
-fn has_twin(path: &str, text: &str, doomed: &[&str]) -> bool {
+fn has_twin(path: &str, text: &str, doomed: &Doomed) -> bool {
     let siblings = tree::parent(path).and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
     (siblings.map(|sibling| paths::from_native(&sibling.path())))
-        .filter(|sibling| sibling.starts_with(path) && sibling != path && !doomed.contains(&&**sibling))
+        .filter(|sibling| sibling.starts_with(path) && sibling != path && !doomed.takes(sibling))
         .any(|sibling| files::read_text(sibling.as_ref()).is_ok_and(|other| has_all_lines(&other, text)))
 }
 

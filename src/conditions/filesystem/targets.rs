@@ -1,6 +1,7 @@
 //! From a command's words to the paths that it would act on: through empty variables, mounts, globs and links.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::listing::{self, Listing, Selection};
@@ -9,7 +10,8 @@ use crate::conditions::Question;
 use crate::schema::{Language, Place, Program};
 use crate::text::{Arg, Hole, Text};
 use crate::trace::{Step, StepId, Trace};
-use crate::world::{files, paths, tree};
+use crate::world::tree::{self, Kind};
+use crate::world::{files, paths};
 
 #[derive(Debug, Clone)]
 pub struct Target {
@@ -18,6 +20,8 @@ pub struct Target {
     pub extent: Extent,
     /// Whether it is on this machine, where it can be looked at.
     pub is_visible: bool,
+    /// Whether a look has found nothing there.
+    pub is_missing: bool,
     /// Whether a glob matches it, so that the command does not name it by itself.
     pub is_match: bool,
     /// The variable that leads here if it is empty.
@@ -74,6 +78,10 @@ pub struct Written {
 #[derive(Default)]
 struct Latest(RefCell<Option<(StepId, Rc<[Target]>)>>);
 
+/// Where each folder that has been named really is.
+#[derive(Default)]
+struct RealFolders(RefCell<HashMap<String, String>>);
+
 /// The first step that turns `dotglob` on.
 #[derive(Default)]
 struct DotGlob(OnceCell<Option<StepId>>);
@@ -105,6 +113,21 @@ pub fn trees(question: &Question, step: &Step, words: &[Arg]) -> Vec<Target> {
     let mut finder = Finder { question, found: Vec::new() };
     words.iter().for_each(|word| finder.word(step, word, &Extent::Tree));
     finder.found
+}
+
+/// What a program such as `rm` acts on, and whether nothing is there. A link at the end is followed only before a `/`.
+pub fn named_by(question: &Question, written: &str) -> (String, bool) {
+    let Some((folder, name)) = written.rsplit_once('/').filter(|(_, name)| !matches!(*name, "" | "." | "..")) else {
+        return (tree::real(written), false);
+    };
+    let known = question.memory.of::<RealFolders>();
+    let path =
+        tree::child(known.0.borrow_mut().entry(format!("{folder}/")).or_insert_with_key(|it| tree::real(it)), name);
+    match tree::kind(&path) {
+        // Only the whole real path has the letter case that the disk has.
+        Ok(Some(Kind::File | Kind::Folder)) => (tree::real(&path), false),
+        found => (path, matches!(found, Ok(None))),
+    }
 }
 
 /// The words that one of the templates in the program's data picks.
@@ -199,9 +222,10 @@ impl Finder<'_> {
     fn visible(&mut self, step: &Step, written: &Written, extent: &Extent) {
         if !written.is_glob {
             // Most commands name one plain file, which is not worth a look at the disk.
-            let is_plain = matches!(extent, Extent::File);
-            let path = if is_plain { paths::resolve("/", &written.path) } else { tree::named_by(&written.path) };
-            return self.push(path, extent.clone(), true);
+            return match extent {
+                Extent::File => self.push(paths::resolve("/", &written.path), Extent::File, true),
+                _ => self.named(&written.path, extent.clone()),
+            };
         }
         if let Some(folder) = emptied_folder(&written.path).filter(|_| is_whole(extent)) {
             self.push(tree::real(folder), Extent::Contents, true);
@@ -216,7 +240,7 @@ impl Finder<'_> {
                 }
                 other => other,
             };
-            self.push(tree::named_by(&format!("{path}{slash}")), extent, true);
+            self.named(&format!("{path}{slash}"), extent);
         }
     }
 
@@ -230,8 +254,13 @@ impl Finder<'_> {
             .then(|| format!("{folder}/.{name}"))
     }
 
+    fn named(&mut self, written: &str, extent: Extent) {
+        let (path, is_missing) = named_by(self.question, written);
+        self.found.push(Target { path, extent, is_visible: true, is_missing, is_match: false, unset: None });
+    }
+
     fn push(&mut self, path: String, extent: Extent, is_visible: bool) {
-        self.found.push(Target { path, extent, is_visible, is_match: false, unset: None });
+        self.found.push(Target { path, extent, is_visible, is_missing: false, is_match: false, unset: None });
     }
 }
 

@@ -15,6 +15,9 @@ use crate::conditions::Loss;
 use crate::text::Text;
 use crate::world::git::{BRANCHES, Listing, REMOTES, Repository, Seen, TAGS};
 
+/// How far back the step that keeps an unknown branch is looked for.
+const LOOP_BODY: usize = 20;
+
 pub fn loses_commits(scene: &Scene) -> Seen<Option<Loss>> {
     let (step, trace) = (scene.question.step, scene.question.trace);
     let mut operands = step.call.operands();
@@ -36,7 +39,7 @@ fn is_just_kept(word: &Text, scene: &Scene) -> bool {
     let keeps = |effect: &RefEffect| matches!(effect, RefEffect::Set { to, .. } | RefEffect::Merge(to) if to == word);
     let has_kept =
         |earlier| scene.target_of(earlier).is_some_and(|target| ref_effects(earlier, &target, trace).iter().any(keeps));
-    trace.producer(word).is_some() && trace.succeeded_before(step).any(has_kept)
+    trace.producer(word).is_some() && trace.succeeded_before(step).take(LOOP_BODY).any(has_kept)
 }
 
 /// A branch that moves leaves its commits in its reflog, so most moves need no look at the refs.

@@ -37,7 +37,7 @@ impl Scene<'_> {
         }
         let target = self.target_of(printer).filter(|target| target.shares_files_with(&self.target))?;
         let file = Some(writer.path(file)).filter(|file| !paths::is_within(file, "/dev"))?;
-        if Sequel::of(trace, writer, &file).wastes(&file) {
+        if Sequel::of(self.question, writer, &file).wastes(&file) {
             return None;
         }
         if is_stash {

@@ -1,16 +1,14 @@
 //! The effects of the steps before this one. Each step is read once, however many later ones ask.
 
-use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::scene::Scene;
 use crate::conditions::Question;
+use crate::conditions::order::Order;
 use crate::trace::{Step, StepId};
-use crate::world::git::{Seen, Unseen};
-
-/// How many steps and effects one call may go through in all: those of a script with several hundred git commands.
-const BUDGET: usize = 500_000;
+use crate::world::git::Seen;
 
 pub struct Earlier<'a, T> {
     pub step: &'a Step,
@@ -26,9 +24,6 @@ struct Timeline<T> {
     unread: StepId,
     effects: Vec<(StepId, Rc<T>)>,
 }
-
-#[derive(Default)]
-struct Spent(Cell<usize>);
 
 #[derive(Default)]
 struct Matches(RefCell<HashMap<&'static str, Rc<[StepId]>>>);
@@ -53,7 +48,7 @@ impl<'a> Scene<'a> {
         let key = (step.site.machine.name.to_string(), place.clone());
         let timeline = timelines.entry(key).or_insert(Timeline { unread: 0, effects: Vec::new() });
         let unread = trace.before(step).get(timeline.unread..).unwrap_or_default();
-        self.spend(unread.len() + timeline.effects.len())?;
+        self.question.spend(unread.len() + timeline.effects.len())?;
         timeline.unread += unread.len();
         for earlier in unread.iter().filter(|earlier| earlier.site.machine == step.site.machine) {
             for effect in read(earlier) {
@@ -64,21 +59,14 @@ impl<'a> Scene<'a> {
         }
 
         let effects = &timeline.effects[..timeline.effects.partition_point(|(id, _)| *id < step.id)];
-        let succeeded =
-            if effects.is_empty() { HashSet::new() } else { trace.succeeded_before(step).map(|it| it.id).collect() };
-        self.spend(succeeded.len())?;
+        let order = Order::of(self.question);
+        let has_succeeded = |id| order.assures(id, step.id);
         let earlier = |(id, effect): &(StepId, Rc<T>)| {
             let step = &trace.steps[*id];
-            let is_certain = succeeded.contains(&step.writer.unwrap_or(*id)) || succeeded.contains(id);
+            let is_certain = step.writer.is_some_and(has_succeeded) || has_succeeded(*id);
             Earlier { step, effect: Rc::clone(effect), is_certain }
         };
         Ok(effects.iter().map(earlier).collect())
-    }
-
-    fn spend(&self, amount: usize) -> Seen<()> {
-        let spent = self.question.memory.of::<Spent>();
-        spent.0.set(spent.0.get().saturating_add(amount));
-        if spent.0.get() <= BUDGET { Ok(()) } else { Err(Unseen("too many steps come before this one".into())) }
     }
 
     /// Whether a step that matches may have run before this one.

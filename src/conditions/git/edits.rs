@@ -171,8 +171,8 @@ fn is_under_way(scene: &Scene) -> bool {
     let Some(operation) = step.call.subcommands().next() else { return false };
     let Ok(repository) = scene.repository() else {
         let earlier = steps_matching("git merge|rebase|cherry-pick|revert|am", scene.question);
-        let is_same = |&id: &StepId| id < step.id && trace.steps[id].call.subcommands().next() == Some(operation);
-        return !earlier.iter().any(is_same);
+        let is_same = |&id: &StepId| trace.steps[id].call.subcommands().next() == Some(operation);
+        return !earlier[..earlier.partition_point(|&id| id < step.id)].iter().rev().any(is_same);
     };
     facts::list(&format!("during-{operation}")).any(|state| repository.has_state(state))
 }

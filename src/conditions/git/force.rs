@@ -1,10 +1,12 @@
 //! Pushes that overwrite or delete what a remote holds.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use super::advice::{command_line, short};
 use super::branches::{is_default_branch, loses_commits};
 use super::earlier::steps_matching;
+use super::facts;
 use super::holding::{Held, commits};
 use super::listed::Names;
 use super::push::{Force, Push, Request, Update, tracking_ref};
@@ -13,7 +15,6 @@ use super::scene::Scene;
 use super::target::Target;
 use super::words::is_current_branch;
 use crate::conditions::{Loss, Question, filesystem};
-use crate::policy::built_in;
 use crate::programs::Invocation;
 use crate::text::{Arg, Hole, fill_holes, is_known};
 use crate::trace::Step;
@@ -28,6 +29,10 @@ struct Pushes {
     each: Vec<Push>,
 }
 
+/// Whether the command clones or adds remotes, and only temporary ones.
+#[derive(Default)]
+struct AddsOnlyTemporary(OnceCell<bool>);
+
 impl Pushes {
     /// A remote is at stake even where the local repository cannot be found or seen, so the words alone must do then.
     fn of<'a>(question: &'a Question<'a>) -> Option<(Self, Option<Scene<'a>>)> {
@@ -40,7 +45,10 @@ impl Pushes {
         let scene = Target::of(step, question).map(|target| Scene { question, target });
         let seen = scene.as_ref().and_then(|scene| {
             let repository = scene.repository().ok()?;
-            Some((repository.config().ok()?.clone(), scene.refs().ok()?.heads, repository.refs().ok()?))
+            // Where the earlier steps cannot be followed, they may have checked out the default branch.
+            let usual = |_| facts::list("default-branches").map(|name| format!("{BRANCHES}{name}")).collect();
+            let heads = scene.refs().map_or_else(usual, |refs| refs.heads);
+            Some((repository.config().ok()?.clone(), heads, repository.refs().ok()?))
         });
         let (config, heads, refs) = seen.unwrap_or_else(|| (Config::default(), [HEAD.into()].into(), &[]));
         let address = address_of(step, trace);
@@ -59,7 +67,7 @@ impl Pushes {
     fn default_branch(&self, question: &Question, repository: Option<&Repository>) -> Option<String> {
         let on_remotes = repository.and_then(|repository| repository.refs().ok()).unwrap_or_default().iter();
         let on_remotes = on_remotes.filter_map(|known| Some(known.name.strip_prefix(REMOTES)?.split_once('/')?.1));
-        let usual = built_in::words("git", "default-branches").iter().map(String::as_str);
+        let usual = facts::list("default-branches");
         let known: BTreeSet<&str> = on_remotes.collect();
         let candidates: Vec<&str> = if known.is_empty() { usual.collect() } else { known.into_iter().collect() };
         let mut harmful = self.updates().filter(|(_, update)| update.force != Force::No || update.source.is_none());
@@ -76,21 +84,31 @@ impl Pushes {
 
 /// Whether the push goes from one temporary repository to another.
 fn is_experiment(push: &Push, folder: &str, question: &Question) -> bool {
-    let is_temporary = |url: &str| {
-        let path = url.trim_start_matches("file://");
-        (paths::is_absolute(path) || !path.contains(':'))
-            && filesystem::is_temporary(question, &paths::resolve(folder, path))
-    };
-    let origin = |step: &Step| match step.call.matches("git clone") {
-        true => step.call.pick("$1").pop(),
-        false => step.call.pick("$3").pop().filter(|_| step.call.matches("git remote add")),
-    };
     // A repository that the command itself makes has no settings yet.
     let is_unset = push.urls == [push.remote.clone()] && !push.remote.contains('/');
-    let earlier = steps_matching("git clone|remote", question);
-    let added = earlier.iter().filter_map(|&id| origin(&question.trace.steps[id])).map(|url| url.to_string());
-    let urls: Vec<String> = if is_unset { added.collect() } else { push.urls.clone() };
-    is_temporary(folder) && !urls.is_empty() && urls.iter().all(|url| is_temporary(url))
+    is_temporary(folder, folder, question)
+        && match is_unset {
+            true => *question.memory.of::<AddsOnlyTemporary>().0.get_or_init(|| adds_only_temporary(question)),
+            false => push.urls.iter().all(|url| is_temporary(url, folder, question)),
+        }
+}
+
+fn adds_only_temporary(question: &Question) -> bool {
+    let is_added_temporary = |step: &Step| {
+        let url = match step.call.matches("git clone") {
+            true => step.call.pick("$1").pop(),
+            false => step.call.pick("$3").pop().filter(|_| step.call.matches("git remote add")),
+        }?;
+        Some(is_temporary(&url, &address_of(step, question.trace).folder, question))
+    };
+    let steps = steps_matching("git clone|remote", question);
+    steps.iter().filter_map(|&id| is_added_temporary(&question.trace.steps[id])).min() == Some(true)
+}
+
+fn is_temporary(url: &str, folder: &str, question: &Question) -> bool {
+    let path = url.trim_start_matches("file://");
+    (paths::is_absolute(path) || !path.contains(':'))
+        && filesystem::is_temporary(question, &paths::resolve(folder, path))
 }
 
 pub fn harms_default_branch(question: &Question) -> Option<Loss> {

@@ -38,7 +38,7 @@ pub use crate::trace::git::address_of;
 
 use self::scene::Scene;
 use self::target::Target;
-use super::{Condition, Loss, Question};
+use super::{Condition, Loss, Question, effort};
 use crate::trace::Step;
 use crate::world::git::Seen;
 
@@ -67,7 +67,12 @@ fn in_repository(question: &Question, look: Look) -> Option<Loss> {
 /// Looks at the repository of a `git` step. What cannot be seen may be lost.
 fn look_from(git: &Step, question: &Question, look: Look) -> Option<Loss> {
     let scene = Scene { question, target: Target::of(git, question)? };
-    look(&scene).unwrap_or_else(|cause| {
+    let runs = || question.trace.context.git.runs();
+    let runs_before = runs();
+    let seen = question.spend(0).and_then(|()| look(&scene));
+    // An answer that has been found stands, and the next look finds the budget spent.
+    _ = question.spend((runs() - runs_before) * effort::GIT_RUN);
+    seen.unwrap_or_else(|cause| {
         Some(Loss {
             what: Some(format!("There may be some, and the repository cannot be seen: {cause}.")),
             instead: None,

@@ -23,7 +23,7 @@ pub fn expires_work(scene: &Scene) -> Seen<Option<Loss>> {
     let tips: Vec<&str> = doomed.iter().map(String::as_str).collect();
     let unique = repository.commits_only_in(&tips, &scene.refs()?.tips())?;
     let made = backups::made(scene.question);
-    let is_copied = made.iter().flat_map(|backups| backups.iter()).any(|it| it.holds(&repository.common_dir));
+    let is_copied = made.iter().any(|made| backups::holding(made, &repository.common_dir).next().is_some());
     let Some((id, subject)) = unique.first().filter(|_| !is_copied) else { return Ok(None) };
     let copy = format!("cp -R {} \"$(mktemp -d)\"", scene.quoted([&repository.common_dir]));
     Ok(Some(scene.loss(format!("Only a reflog holds {} ({subject}).", short(id)), &[copy])))

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::iter;
 use std::sync::Arc;
 
+use crate::conditions::order::Order;
 use crate::conditions::{Memory, Question};
 use crate::programs::Invocation;
 use crate::schema::Place;
@@ -115,8 +116,7 @@ fn is_new(address: &Address, found: Option<&Repository>, step: &Step, question: 
         let Some(&id) = ids[..ids.partition_point(|&id| id < step.id)].iter().rfind(is_here) else { return false };
         let lies_inside_found = found.and_then(|found| found.relative(root)).is_some_and(|path| !path.is_empty());
         // Only `init` succeeds where a repository is already.
-        lies_inside_found
-            || !trace.steps[id].call.matches("git init") && trace.succeeded_before(step).any(|it| it.id == id)
+        lies_inside_found || !trace.steps[id].call.matches("git init") && Order::of(question).assures(id, step.id)
     })
 }
 

@@ -44,7 +44,7 @@ impl Scene<'_> {
         };
         let Ok(repository) = self.repository() else {
             work.pieces = assumed();
-            effects.iter().try_for_each(|earlier| work.apply(earlier, None))?;
+            self.replay(&effects, &mut work)?;
             return Ok(work);
         };
         let (bases, listing) = self.status_wanted(paths, listing, &effects);
@@ -55,7 +55,7 @@ impl Scene<'_> {
             work.pieces
                 .extend(repository.stashes()?.into_iter().enumerate().map(|(depth, id)| Piece::stash(depth, id)));
         }
-        effects.iter().try_for_each(|earlier| work.apply(earlier, Some(repository)))?;
+        self.replay(&effects, &mut work)?;
         let is_gone = |piece: &Piece| {
             let is_only_a_file = piece.shelf.is_none() && !matches!(piece.spot, Spot::Staged | Spot::IndexOnly);
             is_only_a_file
@@ -64,6 +64,13 @@ impl Scene<'_> {
         };
         work.pieces.retain(|piece| !is_gone(piece));
         Ok(work)
+    }
+
+    fn replay(&self, effects: &[Earlier<FileEffect>], work: &mut Work) -> Seen<()> {
+        effects.iter().try_for_each(|earlier| {
+            self.question.spend(work.pieces.len())?;
+            work.apply(earlier, self.repository().ok())
+        })
     }
 
     /// The paths and the listing to ask git for. Steps that ask for the same share one answer.

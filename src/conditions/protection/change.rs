@@ -123,8 +123,13 @@ fn names(step: &Step, path: &str) -> bool {
 
 /// The edits of one call are applied together, since the text between two of them need not be valid.
 fn edited_by_tool(question: &Question, path: &str) -> Change {
+    let writes_it = |step: &&Step| written_path(step).as_deref() == Some(path);
+    if question.trace.before(question.step).iter().rev().filter(writes_it).any(|step| step.call.words.len() > 2) {
+        // They have been judged with the first.
+        return Change::Becomes(Vec::new());
+    }
     let mut text = text_on_disk(path);
-    for step in question.trace.steps.iter().filter(|step| written_path(step).as_deref() == Some(path)) {
+    for step in question.trace.steps.iter().filter(writes_it) {
         let old = step.call.words.get(2).map(|old| old.replace("\r\n", "\n")).unwrap_or_default();
         let new = question.trace.input(step).pop().unwrap_or_default();
         let (old, new) = if text.contains(&old) { (&*old, &*new) } else { (old.trim(), new.trim()) };

@@ -42,6 +42,11 @@ impl GitAnswers {
         self.clone()
     }
 
+    /// How often git has been started.
+    pub(crate) fn runs(&self) -> usize {
+        self.known().len()
+    }
+
     pub(super) fn count(&self, is_wanted: impl Fn(&Question) -> bool) -> usize {
         self.known().keys().filter(|question| is_wanted(question)).count()
     }

@@ -80,7 +80,7 @@ impl Survey<'_> {
         let read = |path: &str| files::read_text(path.as_ref()).ok();
         others.any(|other| {
             let original = tree::child(other, file[root.len()..].trim_start_matches('/'));
-            self.stays(&original) && read(&original).is_some_and(|text| Some(text) == read(file))
+            !self.doomed.takes(&original) && read(&original).is_some_and(|text| Some(text) == read(file))
         })
     }
 

@@ -12,11 +12,12 @@ use std::time::Instant;
 pub use loose::Standing;
 
 use super::backups::{self, Backup};
+use super::doomed::Doomed;
 use super::listing::Listing;
 use super::names;
 use super::places::{Places, is_work_tree};
-use crate::conditions::Question;
 use crate::conditions::git::{self, Unsaved};
+use crate::conditions::{Question, effort};
 use crate::trace::Presence;
 use crate::world::git::{Repository, Unseen};
 use crate::world::paths;
@@ -46,11 +47,11 @@ struct HasLooked(Cell<bool>);
 pub struct Survey<'a> {
     question: &'a Question<'a>,
     places: Rc<Places>,
-    /// A folder that holds all that will be asked about, so that one `git status` serves.
-    scope: String,
-    doomed: &'a [&'a str],
+    /// All that will be asked about, so that one `git status` serves.
+    doomed: &'a Doomed<'a>,
     backups: OnceCell<Vec<Rc<[Backup]>>>,
     until: Instant,
+    is_paid: bool,
     /// The only kinds of unsaved file that are taken, where git does the listing.
     taken: Option<Vec<Unsaved>>,
     statuses: HashMap<String, Rc<BTreeMap<String, Unsaved>>>,
@@ -59,17 +60,14 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    /// `doomed` are the real paths at or below which the step deletes.
-    pub fn new(question: &'a Question<'a>, doomed: &'a [&'a str]) -> Self {
-        let mut shared = doomed.first().into_iter().flat_map(|first| tree::ancestors(first));
-        let scope = shared.find(|folder| doomed.iter().all(|path| paths::is_within(path, folder)));
+    pub fn new(question: &'a Question<'a>, doomed: &'a Doomed<'a>) -> Self {
         Self {
             question,
             places: Places::of(question),
-            scope: scope.unwrap_or("/").to_owned(),
             doomed,
             backups: OnceCell::new(),
             until: question.trace.context.probe_deadline(),
+            is_paid: false,
             taken: None,
             statuses: HashMap::new(),
             folders: HashMap::new(),
@@ -82,13 +80,17 @@ impl<'a> Survey<'a> {
             return Ok(());
         }
         match tree::kind(path)? {
-            Some(kind) if (kind == Kind::File || takes_trees) && !self.is_safe(path) => self.entry(path, kind),
+            Some(kind) if kind == Kind::File || takes_trees => {
+                self.pay()?;
+                if self.is_safe(path) { Ok(()) } else { self.entry(path, kind) }
+            }
             _ => Ok(()),
         }
     }
 
     /// What a listing takes from the tree at `root`, which it prints as `printed`.
     pub fn listed(&mut self, root: &str, listing: &Listing, printed: &str, takes_trees: bool) -> Look {
+        self.pay()?;
         self.taken.clone_from(&listing.unsaved);
         let mut walk = Walk::new(root, *listing.depths.end());
         while let Some(entry) = walk.next() {
@@ -164,7 +166,7 @@ impl<'a> Survey<'a> {
         let root = repository.root.as_deref().unwrap_or(&repository.git_dir);
         if !self.statuses.contains_key(root) {
             let is_first = !self.question.memory.of::<HasLooked>().0.replace(true);
-            let scope = if is_first && paths::is_within(&self.scope, root) { &self.scope } else { root };
+            let scope = if is_first && paths::is_within(self.doomed.scope, root) { self.doomed.scope } else { root };
             let unsaved = git::unsaved_under(self.question, repository, &[scope])?.into_iter();
             let status = unsaved.map(|entry| (entry.path.trim_end_matches('/').to_owned(), entry.kind)).collect();
             self.statuses.insert(root.to_owned(), Rc::new(status));
@@ -203,14 +205,15 @@ impl<'a> Survey<'a> {
 
     /// Whether it is temporary, or an earlier step has taken it away or copied it.
     fn is_safe(&self, path: &str) -> bool {
-        let backups = || self.backups.get_or_init(|| backups::made(self.question)).iter().flat_map(|made| made.iter());
+        let made = || self.backups.get_or_init(|| backups::made(self.question)).iter();
         self.places.is_temporary(path)
             || self.question.step.presence(path) == Presence::Absent
-            || backups().any(|backup| backup.holds(path) && self.stays(&backup.place))
+            || made().flat_map(|made| backups::holding(made, path)).any(|backup| !self.doomed.takes(&backup.place))
     }
 
-    fn stays(&self, path: &str) -> bool {
-        !self.doomed.iter().any(|doomed| paths::is_within(path, doomed))
+    /// A step pays once, however many paths it names.
+    fn pay(&mut self) -> Look {
+        Ok(self.question.spend(if std::mem::replace(&mut self.is_paid, true) { 0 } else { effort::SURVEY })?)
     }
 
     fn check_time(&self) -> Look {

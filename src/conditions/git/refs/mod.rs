@@ -11,6 +11,7 @@ use super::earlier::Earlier;
 use super::holding::{Held, Holding};
 use super::ref_effects::{HEAD, RefEffect, ref_effects};
 use super::scene::Scene;
+use crate::conditions::effort;
 use crate::trace::{Step, Trace};
 use crate::world::git::{BRANCHES, Repository, STASH, Seen};
 
@@ -29,6 +30,7 @@ impl<'a> Scene<'a> {
     pub fn refs(&self) -> Seen<Refs<'a>> {
         let mut refs = Refs::read(self.target.repository.clone()?, self.question.trace)?;
         for Earlier { step, effect, is_certain } in self.earlier(|step| self.ref_effects_of(step), |_, _| false)? {
+            self.question.spend(refs.cost_of(&effect.0))?;
             let (effect, Some(other_worktree)) = (&effect.0, &effect.1) else {
                 refs.apply(&effect.0, step, is_certain)?;
                 continue;
@@ -85,6 +87,17 @@ impl<'a> Refs<'a> {
             holdings.insert(HEAD.into(), repository.resolve(HEAD)?.map(Holding::object).into_iter().collect());
         }
         Ok(Self { repository, trace, holdings, heads: [head].into(), previous_heads: BTreeSet::new() })
+    }
+
+    /// Steps that may have failed leave more and more heads, each of which may hold more and more.
+    fn cost_of(&self, effect: &RefEffect) -> usize {
+        let held: usize = self.heads.iter().map(|head| self.holdings.get(head).map_or(1, BTreeSet::len)).sum();
+        match effect {
+            RefEffect::Delete { word, .. } if word.is_known() => 1,
+            RefEffect::Delete { .. } | RefEffect::Export(None) => self.holdings.len(),
+            RefEffect::Push(request) => held + effort::PUSH * request.refspecs.len().max(1),
+            _ => held,
+        }
     }
 
     fn only_head(&self) -> Option<&String> {
