@@ -17,6 +17,7 @@ pub struct State {
     pub overlay: Overlay,
     pub after: Option<StepId>,
     pub after_failure: Option<StepId>,
+    pub after_fallback: Option<StepId>,
     /// What has succeeded if PowerShell's `$?` is true, and if its `$LASTEXITCODE` is 0.
     pub last_command: Option<StepId>,
     pub last_program: Option<StepId>,
@@ -48,6 +49,7 @@ impl State {
             overlay: Overlay::default(),
             after: None,
             after_failure: None,
+            after_fallback: None,
             last_command: None,
             last_program: None,
         }
@@ -80,6 +82,9 @@ impl State {
             export_all: self.options.export_all && other.options.export_all,
             pipe_failure: self.options.pipe_failure && other.options.pipe_failure,
         };
+        let (first, last) = (self.after.min(other.after), self.after.max(other.after));
+        let fallback = last.filter(|&id| first.is_some() && steps[id].after_failure == first);
+        self.after_fallback = fallback.or(self.after_fallback.filter(|&id| Some(id) == other.after_fallback));
         // The latest step that has succeeded on both ways.
         let mut theirs = other.after;
         while let Some(later) = self.after.max(theirs).filter(|_| self.after != theirs) {

@@ -33,6 +33,8 @@ pub struct Step {
     pub after: Option<StepId>,
     /// The latest step that has certainly failed when this one runs, as `a` in `a || b`.
     pub after_failure: Option<StepId>,
+    /// The latest step that has certainly succeeded unless the one that it stands in for has, as `b` in `a || b && c`.
+    pub after_fallback: Option<StepId>,
     /// It stands in a branch or an open loop, or is one of several ways in which its command may go.
     pub is_optional: bool,
     /// Its error messages do not reach the call's output as they are.

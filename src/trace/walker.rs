@@ -215,6 +215,7 @@ impl<'a> Walker<'a> {
             line: frame.site.text_line.unwrap_or(self.line),
             after: state.after,
             after_failure: state.after_failure,
+            after_fallback: state.after_fallback,
             is_optional: self.optional > 0 || self.may_have_left,
             errors_hidden: frame.errors_hidden,
             writer: None,

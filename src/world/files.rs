@@ -36,6 +36,12 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
+/// Whether git takes the file for binary, which it tells by a NUL in the first 8,000 bytes.
+pub fn is_binary(path: &Path) -> bool {
+    let mut start = Vec::new();
+    open_regular(path).and_then(|(file, _)| file.take(8000).read_to_end(&mut start)).is_ok() && start.contains(&0)
+}
+
 /// The whole lines in the last so many bytes of a regular file.
 pub fn last_lines(path: &Path, bytes: u64) -> io::Result<String> {
     let (mut file, length) = open_regular(path)?;

@@ -100,7 +100,11 @@ impl Scene<'_> {
         } else if name.starts_with(BRANCHES) {
             keepers.extend(repository.last_fetched_request(name)?);
         }
-        let unique = repository.commits_only_in(&[tip], &keepers)?;
+        let mut unique = repository.commits_only_in(&[tip], &keepers)?;
+        if !unique.is_empty() && name.starts_with(BRANCHES) {
+            let repeatable = repository.plain_merges(name)?;
+            unique.retain(|(id, _)| !repeatable.contains(id));
+        }
         let Some((id, subject)) = unique.first() else { return Ok(None) };
         let ids: Vec<&str> = unique.iter().map(|(id, _)| id.as_str()).collect();
         for main_line in main_lines(repository)?.into_iter().filter(|id| kept.contains(&Held::Object(id.clone()))) {

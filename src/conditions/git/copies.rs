@@ -22,6 +22,7 @@ impl Scene<'_> {
                 paths,
                 part: Part::UpTo(Listing::Ignored),
                 to: self.target.relative(&backup.place),
+                is_text_only: false,
             })
         };
         let is_on_own_machine = |backup: &&Backup| backup.is_visible == step.site.machine.is_here();
@@ -46,6 +47,11 @@ impl Scene<'_> {
             return (untracked.is_none() || call.has("--include-untracked")).then_some(FileEffect::KeepStash(depth));
         }
         let (paths, part) = GitStep { step: printer, target: &target, trace }.compared()?;
-        Some(FileEffect::Copy { paths, part, to: self.target.relative(&file) })
+        Some(FileEffect::Copy {
+            paths,
+            part,
+            to: self.target.relative(&file),
+            is_text_only: !call.holds("--binary|--text|-a"),
+        })
     }
 }

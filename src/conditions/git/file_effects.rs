@@ -32,6 +32,7 @@ pub enum FileEffect {
         paths: Pathspec,
         part: Part,
         to: Option<String>,
+        is_text_only: bool,
     },
     /// The step fails, or else prints something, if there is such work.
     Check {

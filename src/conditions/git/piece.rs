@@ -3,6 +3,7 @@
 use super::file_effects::{FileEffect, Part};
 use super::pathspec::Cover;
 use crate::trace::StepId;
+use crate::world::files;
 use crate::world::git::{Listing, Repository, Seen};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,6 +106,8 @@ impl Piece {
             (FileEffect::Apply(_), Some(Shelf::Stash { is_applied, .. })) => *is_applied = true,
             (FileEffect::Overwrite, Some(Shelf::Stash { is_applied, .. })) => *is_applied = false,
             (FileEffect::Drop(_), Some(Shelf::Stash { is_applied: true, .. })) => return self.popped(repository),
+            (FileEffect::Copy { is_text_only: true, .. }, _)
+                if repository.is_some_and(|it| files::is_binary(it.absolute(&self.path).as_ref())) => {}
             (FileEffect::Copy { to: Some(path), .. }, _) => (self.spot, self.path) = (Spot::Untracked, path.clone()),
             _ => return Ok(Vec::new()),
         }

@@ -88,6 +88,7 @@ impl GitStep<'_> {
                 paths: Pathspec::everything(),
                 part: Part::UpTo(Listing::Tracked),
                 to: None,
+                is_text_only: false,
             });
         }
         depth_named(operands.nth(1)?).map(FileEffect::KeepStash)

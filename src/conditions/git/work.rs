@@ -12,6 +12,7 @@ use super::file_effects::{FileEffect, IGNORE_FILE, Part};
 use super::pathspec::{Cover, Pathspec, is_folder};
 use super::piece::{Content, Piece, Shelf, Spot};
 use super::scene::Scene;
+use crate::conditions::order::Order;
 use crate::trace::Presence;
 use crate::world::git::{Change, Listing, Repository, Seen, State};
 use crate::world::paths;
@@ -67,10 +68,18 @@ impl Scene<'_> {
     }
 
     fn replay(&self, effects: &[Earlier<FileEffect>], work: &mut Work) -> Seen<()> {
-        effects.iter().try_for_each(|earlier| {
+        // In `git diff --quiet || git stash && …`, work that fails the check shows that the fallback has succeeded.
+        let fallback = self.question.step.after_fallback.map(|id| &self.question.trace.steps[id]);
+        let (order, mut succeeded) = (Order::of(self.question), None);
+        for Earlier { step, effect, is_certain } in effects {
             self.question.spend(work.pieces.len())?;
-            work.apply(earlier, self.repository().ok())
-        })
+            if let Some(fallback) = fallback.filter(|it| it.after_failure == Some(step.id) && work.fails(effect)) {
+                succeeded = Some(fallback.id);
+            }
+            let is_in_fallback = succeeded.is_some_and(|last| last == step.id || order.assures(step.id, last));
+            work.apply(effect, *is_certain || is_in_fallback, self.repository().ok())?;
+        }
+        Ok(())
     }
 
     /// The paths and the listing to ask git for. Steps that ask for the same share one answer.
@@ -153,12 +162,12 @@ impl Work {
         self.pieces.extend(pieces);
     }
 
-    fn apply(
-        &mut self,
-        Earlier { effect, is_certain, .. }: &Earlier<FileEffect>,
-        repository: Option<&Repository>,
-    ) -> Seen<()> {
-        let effect = &**effect;
+    fn fails(&self, check: &FileEffect) -> bool {
+        matches!(check, FileEffect::Check { by_status: true, .. })
+            && self.pieces.iter().any(|piece| piece.taken_by(check) == Cover::All)
+    }
+
+    fn apply(&mut self, effect: &FileEffect, is_certain: bool, repository: Option<&Repository>) -> Seen<()> {
         let takes = |piece: &Piece| piece.taken_by(effect) > Cover::None;
         let is_stash = matches!(effect, FileEffect::Stash { .. });
         let pushes = is_stash && self.pieces.iter().any(takes);

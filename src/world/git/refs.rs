@@ -70,6 +70,12 @@ impl Repository {
         self.last_logged(branch, "^fetch .*(pull|merge-requests)/[0-9]+/")
     }
 
+    /// The merges that git has made on a branch by itself, without a conflict.
+    pub fn plain_merges(&self, branch: &str) -> Seen<Vec<String>> {
+        let words = ["rev-list", "--walk-reflogs", "--grep-reflog=^merge .*: Merge made by ", "--stdin"];
+        self.find_ref(branch)?.map_or(Ok(Vec::new()), |_| self.lines(&words, [branch]))
+    }
+
     /// The commit of the latest entry in a reflog whose message matches.
     fn last_logged(&self, name: &str, message: &str) -> Seen<Option<String>> {
         let grep = format!("--grep-reflog={message}");

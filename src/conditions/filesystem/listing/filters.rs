@@ -13,6 +13,7 @@ pub fn of(call: &Invocation) -> Option<Expression> {
     match &*call.program {
         "grep" | "egrep" | "fgrep" => grep(call),
         "where-object" => where_object(call),
+        _ if names::is_command("samplers", call) => Some(Expression::Test(Test::Always(Truth::Maybe))),
         program => names::is_listed("pass-through", program).then_some(Expression::Test(Test::Always(Truth::Yes))),
     }
 }

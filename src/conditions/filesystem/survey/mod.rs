@@ -226,7 +226,7 @@ fn is_tool_folder(folder: &str) -> bool {
 }
 
 fn is_output(folder: &str, is_ignored: bool) -> bool {
-    names::ends_in("output-folders", folder)
+    names::ends_in("output-folders", folder) && !has_marker("settings-markers", folder)
         || names::ends_in("doubtful-folders", folder) && (is_ignored || has_marker("output-markers", folder))
 }
 
