@@ -73,3 +73,18 @@ fn a_repository_that_git_cannot_read_may_hold_work() {
     home.write(".git/index", "damaged");
     assert!(home.check("rm -rf src").message().unwrap().contains("may be work to lose"));
 }
+
+#[test]
+fn what_cannot_be_looked_at_in_a_very_long_command_is_blocked() {
+    let home = Home::clean();
+    let mut context = home.context();
+    context.deadline += Duration::from_secs(600);
+    let start = "rm -rf node_modules\n".repeat(2605);
+    let end = "rm -rf absent; git reset --hard; git push --force-with-lease --force-if-includes";
+    let findings = judge(&format!("{start}{end}"), &context).findings;
+    assert!(findings[0].reason.contains("too many steps"), "{}", findings[0].reason);
+    let mut names: Vec<_> = findings.iter().map(|finding| finding.name()).collect();
+    names.dedup();
+    assert_eq!(names, ["filesystem/unsaved", "git/reset", "git/default-branch"]);
+    assert!(findings.iter().all(|finding| !finding.command.contains("absent")));
+}

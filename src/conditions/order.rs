@@ -36,3 +36,23 @@ impl Order {
         earlier != later && self.0[earlier].contains(&self.0[later].start)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::programs::Programs;
+    use crate::schema::Language;
+    use crate::trace::{Action, trace};
+    use crate::world::Context;
+
+    #[test]
+    fn agrees_with_a_walk_through_the_steps() {
+        let script = "a && b; c && { d && e; f || g && h; } && i; set -e; j; if k; then l; m; else n; fi; o";
+        let trace = trace(Action::Script(script, Language::Bash), &Programs::default(), &Context::new("/")).unwrap();
+        let order = Order::find(&trace.steps);
+        for later in &trace.steps {
+            let assured = (0..trace.steps.len()).rev().filter(|&id| order.assures(id, later.id));
+            assert!(assured.eq(trace.succeeded_before(later).map(|step| step.id)), "{}", trace.show_step(later));
+        }
+    }
+}

@@ -14,6 +14,9 @@ pub fn named_place(question: &Question, target: &Target) -> Option<String> {
         return None;
     }
     let places = Places::of(question);
+    if target.is_missing && places.project.as_ref().is_some_and(|project| paths::is_within(path, project)) {
+        return None;
+    }
     let is_path_certain = is_known(path) || !question.step.site.machine.is_here();
     let is_history = !target.is_visible && is_path_certain && path.ends_with("/.git");
     let kind = if places.is_temporary_root(path) && places.is_temporary(path) {

@@ -68,6 +68,7 @@ impl Survey<'_> {
             || since.is_some_and(|start| is_born_since(made, start))
             || self.is_safe(file)
             || is_outdated_backup(file)
+            || is_dependency_list(file)
             || self.is_copied_from_another_checkout(file)
     }
 
@@ -100,6 +101,12 @@ impl Survey<'_> {
 
 fn is_born_since(path: &str, start: SystemTime) -> bool {
     tree::birth(path).is_some_and(|birth| birth >= start)
+}
+
+/// A compiler lists what an object file depends on in a `.d` file, which is also the name of a source file in D.
+fn is_dependency_list(file: &str) -> bool {
+    let names_object = |text: String| text.split_whitespace().next().is_some_and(|word| word.ends_with(".o:"));
+    file.ends_with(".d") && files::read_text(file.as_ref()).is_ok_and(names_object)
 }
 
 /// `sed -i.bak` leaves an older version beside each file that it edits.

@@ -113,7 +113,8 @@ impl<'a> Refs<'a> {
 
     /// The commits that refs certainly point to, without their reflogs.
     pub fn tips(&self) -> Vec<String> {
-        self.kept().into_iter().filter_map(Held::id).map(str::to_owned).collect()
+        let present = self.holdings.values().flatten().filter(|holding| holding.is_certain && !holding.is_past);
+        present.filter_map(|holding| holding.held.id().map(str::to_owned)).collect()
     }
 
     /// All that some ref certainly holds.
