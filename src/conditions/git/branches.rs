@@ -17,6 +17,8 @@ use crate::world::git::{BRANCHES, Listing, REMOTES, Repository, Seen, TAGS};
 
 /// How far back the step that keeps an unknown branch is looked for.
 const LOOP_BODY: usize = 20;
+/// How many commits of the same subject are compared, since many may be called "wip" and each takes several runs of git.
+const NAMESAKES: usize = 3;
 
 pub fn loses_commits(scene: &Scene) -> Seen<Option<Loss>> {
     let (step, trace) = (scene.question.step, scene.question.trace);
@@ -107,10 +109,15 @@ impl Scene<'_> {
         }
         let Some((id, subject)) = unique.first() else { return Ok(None) };
         let ids: Vec<&str> = unique.iter().map(|(id, _)| id.as_str()).collect();
-        for main_line in main_lines(repository)?.into_iter().filter(|id| kept.contains(&Held::Object(id.clone()))) {
-            if repository.has_copy_of(&main_line, tip, &ids)? {
-                return Ok(None);
-            }
+        let mut places = main_lines(repository)?;
+        places.retain(|id| kept.contains(&Held::Object(id.clone())));
+        let has_copy = |places: Vec<String>| {
+            places
+                .iter()
+                .try_fold(false, |is_found, place| Seen::Ok(is_found || repository.has_copy_of(place, tip, &ids)?))
+        };
+        if has_copy(places)? || has_copy(namesakes(tip, subject, &keepers, repository)?)? {
+            return Ok(None);
         }
         let count = if ids.len() == 1 { "a commit".into() } else { format!("{} commits", ids.len()) };
         Ok(Some(format!("{count} found nowhere else: {} ({subject}).", short(id))))
@@ -154,6 +161,12 @@ fn main_lines(repository: &Repository) -> Seen<Vec<String>> {
         }
     }
     Ok(tips)
+}
+
+/// Kept commits that may be copies of the tip, since one that is picked or rebased keeps its subject.
+fn namesakes(tip: &str, subject: &str, keepers: &[String], repository: &Repository) -> Seen<Vec<String>> {
+    let others = repository.commits_only_in(&Vec::from_iter(keepers.iter().map(String::as_str)), &[tip.into()])?;
+    Ok(others.into_iter().filter(|(_, other)| other == subject).map(|(id, _)| id).take(NAMESAKES).collect())
 }
 
 fn described(name: &str) -> String {
