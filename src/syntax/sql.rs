@@ -110,7 +110,8 @@ impl Dialect {
         let name = words.next()?;
         let starts_with = |sign| name.strip_prefix(sign).is_some_and(|rest| rest.starts_with(char::is_lowercase));
         let is_command = match self {
-            Self::Postgres => starts_with('\\'),
+            // `\gexec` belongs to the query before it, whose rows it runs.
+            Self::Postgres => starts_with('\\') && name != r"\gexec",
             Self::Mysql => name.starts_with('\\') || name.eq_ignore_ascii_case("source"),
             Self::Sqlite => starts_with('.'),
             Self::SqlServer => starts_with(':') || name.eq_ignore_ascii_case("go"),
