@@ -86,6 +86,18 @@ fn many_words_in_a_loop_use_up_its_budget() {
 }
 
 #[test]
+fn a_file_that_grows_in_a_loop_uses_up_its_budget() {
+    let steps = |redirect: &str| {
+        let script = format!("for i in {{1..999}}; do date {redirect} log; done");
+        trace(Action::Script(&script, Language::Bash), &Programs::default(), &Home::empty().context())
+            .unwrap()
+            .steps
+            .len()
+    };
+    assert!(steps(">>") < steps(">") * 2 / 3, "{} and {}", steps(">>"), steps(">"));
+}
+
+#[test]
 fn brackets_that_can_be_read_in_very_many_ways_are_refused() {
     for command in ["$((".repeat(25), format!("for{}'{}", "(".repeat(42), "\"$((".repeat(10))] {
         assert_eq!(decisive(&Home::empty(), &command).unwrap(), "unjudged/too-large");
