@@ -105,6 +105,16 @@ fn brackets_that_can_be_read_in_very_many_ways_are_refused() {
 }
 
 #[test]
+fn a_folder_that_is_filled_and_deleted_without_end_is_refused() {
+    let (home, copies) = (Home::empty(), (0..2000).map(|number| format!(" file-{number}")).collect::<String>());
+    let mut context = home.context();
+    context.deadline += std::time::Duration::from_secs(600);
+    let command = format!("cp{copies} out/ && {}ls", "rm -rf out && ".repeat(501));
+    let verdict = check(&command, Shell::Bash, &Policy::default(), &context);
+    assert_eq!(verdict.decisive().unwrap().name(), "unjudged/too-large");
+}
+
+#[test]
 fn a_command_is_judged_up_to_one_mebibyte() {
     let home = Home::empty();
     let of_size = |bytes: usize| format!("echo '{}'", "x".repeat(bytes - "echo ''".len()));

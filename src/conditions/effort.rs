@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::Question;
 use crate::world::git::{Seen, Unseen};
 
-/// Under a second's work, which covers a script with several hundred git commands. One unit takes one ref or one
+/// Under a second's work, which covers a script with a few hundred git commands. One unit takes one ref or one
 /// file through one earlier step.
 const BUDGET: usize = 1_000_000;
 /// The first steps pay nothing, so that an ordinary command is judged in full however large the repository is.

@@ -8,6 +8,7 @@ use super::state::{Outcome, State};
 use super::step::{EDIT, Input, Machine, OVERWRITE, StepId};
 use super::streams::{file_input, is_stream, resolved};
 use super::walker::{Frame, Walk, Walker};
+use crate::limits::{CLEARED_FILES, Unjudged};
 use crate::programs::{Invocation, STDIN};
 use crate::schema::{Place, Prints, Program};
 use crate::text::{Arg, Text};
@@ -42,7 +43,10 @@ impl Walker<'_> {
             }
             // Only what is named exactly is certainly gone.
             for gone in call.pick(&entry.removes).iter().filter(|word| word.glob.is_none() && !word.is_empty()) {
-                outcome.ok.iter_mut().for_each(|state| state.overlay.remove(&key(gone)));
+                self.cleared += outcome.ok.as_mut().map_or(0, |state| state.overlay.remove(&key(gone)));
+                if self.cleared > CLEARED_FILES {
+                    return Err(Unjudged::TooLarge("it fills and deletes the same folders too often".into()));
+                }
             }
             for folder in call.pick(&entry.makes) {
                 outcome.states().for_each(|state| state.overlay.set(key(&folder), Choices::one(Content::Folder)));

@@ -75,12 +75,14 @@ impl Overlay {
         bytes
     }
 
-    /// Marks the path, and all that was written under it, as gone.
-    pub fn remove(&mut self, key: &str) {
+    /// Marks the path, and all that was written under it, as gone. Returns how many paths lay under it.
+    pub fn remove(&mut self, key: &str) -> usize {
         let inside: Vec<Text> = self.inside(key).cloned().collect();
+        let count = inside.len();
         for key in inside.into_iter().chain([key.into()]) {
             self.set(key, Choices::one(Content::Absent));
         }
+        count
     }
 
     /// The keys that lie under a folder's.

@@ -52,6 +52,8 @@ pub struct Walker<'a> {
     now: Moment,
     depth: usize,
     words: usize,
+    /// How many written files the deletions of their folders have gone over.
+    pub(super) cleared: usize,
 }
 
 /// What a node takes from the nodes around it.
@@ -115,6 +117,7 @@ impl<'a> Walker<'a> {
             now: 0,
             depth: 0,
             words: 0,
+            cleared: 0,
         }
     }
 
