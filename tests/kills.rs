@@ -96,3 +96,16 @@ fn passes_a_kill_that_misses_the_agent() {
         assert_eq!(answer("Bash", command), "", "{command}");
     }
 }
+
+#[test]
+fn more_patterns_than_can_be_checked_are_not_passed() {
+    let home = Home::empty();
+    let mut context = home.context();
+    context.deadline += std::time::Duration::from_secs(600);
+    let message = |count| {
+        let command = "pkill no-such-program\n".repeat(count);
+        shellwarden::check(&command, Default::default(), &Default::default(), &context).message()
+    };
+    assert_eq!(message(5000), None);
+    assert!(message(5001).unwrap().contains("Only 5000 patterns"));
+}

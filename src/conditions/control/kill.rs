@@ -1,5 +1,7 @@
 //! Whether a kill reaches the agent, or a process that the way back in depends on.
 
+use std::cell::Cell;
+
 use super::GUARD;
 use super::aim::{signal, targets};
 use super::target::Target;
@@ -9,12 +11,17 @@ use crate::schema::Place;
 use crate::world::ancestors::{self, Process};
 
 const INIT: u32 = 1;
+/// Each pattern is run over every command line above the hook. No loop is unrolled to this many.
+const MOST_SEARCHES: usize = 5000;
 
-struct Ancestors(Vec<Process>);
+struct Ancestors {
+    processes: Vec<Process>,
+    searches: Cell<usize>,
+}
 
 impl Default for Ancestors {
     fn default() -> Self {
-        Self(ancestors::lasting())
+        Self { processes: ancestors::lasting(), searches: Cell::new(0) }
     }
 }
 
@@ -30,7 +37,13 @@ pub fn kills_agent(question: &Question) -> Option<Loss> {
         Target::Parent => Some("The shell's parent is the agent.".into()),
         _ => {
             let ancestors = question.memory.of::<Ancestors>();
-            let Process { name, id, .. } = ancestors.0.iter().find(|process| target.reaches(process))?;
+            ancestors.searches.update(|count| count + usize::from(matches!(target, Target::Search { .. })));
+            if ancestors.searches.get() > MOST_SEARCHES {
+                return Some(format!(
+                    "Only {MOST_SEARCHES} patterns of one call are checked, and this is a later one."
+                ));
+            }
+            let Process { name, id, .. } = ancestors.processes.iter().find(|process| target.reaches(process))?;
             Some(format!("It matches {name} (process {id}), which is the agent or runs it."))
         }
     })?;
