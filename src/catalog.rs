@@ -59,14 +59,9 @@ impl<T> Rows<T> {
         self.rows.is_empty()
     }
 
-    /// Whether any pattern goes on after the program.
-    pub fn have_words(&self) -> bool {
-        self.rows.iter().any(|[start, end, ..]| start < end)
-    }
-
     /// The rows whose first word may be among these.
     pub fn fitting<'a, W: Iterator<Item = &'a str>>(&self, words: W) -> impl Iterator<Item = Row<T>> + use<T, W> {
-        let (table, sieve) = (self.table, Sieve::of(words.take(if self.have_words() { usize::MAX } else { 0 })));
+        let (table, sieve) = (self.table, Sieve::of(words.take_while(|_| !self.is_empty())));
         self.rows.iter().filter(move |&&[.., mark]| sieve.may_hold(mark)).map(move |&[start, end, number, _]| Row {
             words: &table.words[start as usize..end as usize],
             table,

@@ -20,6 +20,8 @@ pub const ALL_FILES_BYTES: usize = 8 << 20;
 /// Commands and words in one trace: enough for 1 MiB of real commands, and still under 500 MB of memory.
 pub const STEPS: usize = 300_000;
 pub const WORDS: usize = 3_000_000;
+/// Commands that delete, and their globs. Each has the disk looked at, and this many take about a second.
+pub const DELETIONS: usize = 15_000;
 /// Each deletion of a folder goes over all that the command may have written there. This many take about 100 MB.
 pub const CLEARED_FILES: usize = 1_000_000;
 /// Blocks, functions, wrappers and files inside one another.

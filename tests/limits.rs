@@ -115,6 +115,17 @@ fn a_folder_that_is_filled_and_deleted_without_end_is_refused() {
 }
 
 #[test]
+fn too_many_deletions_are_refused() {
+    let traced = |script: String| {
+        let mut context = Home::empty().context();
+        context.deadline += std::time::Duration::from_secs(600);
+        trace(Action::Script(&script, Language::Bash), &Programs::default(), &context).err().map(|cause| cause.rule())
+    };
+    assert_eq!(traced("rm a *.b\n".repeat(7500)), None);
+    assert_eq!(traced("rm a *.b\n".repeat(7500) + "rm a"), Some("too-large"));
+}
+
+#[test]
 fn a_command_is_judged_up_to_one_mebibyte() {
     let home = Home::empty();
     let of_size = |bytes: usize| format!("echo '{}'", "x".repeat(bytes - "echo ''".len()));

@@ -66,13 +66,12 @@ impl Programs {
         {
             rows = BUILT_IN.get(&[verb, "-*"].concat());
         }
-        let is_group = rows.have_words() || candidates.iter().any(|(words, _)| !words.is_empty());
         candidates = fitting(&rows).chain(candidates).collect();
         if candidates.iter().any(|(words, source)| words.is_empty() && source.entry().style == Some(Style::Powershell))
         {
             candidates.splice(..0, fitting(&BUILT_IN.get(COMMON_PARAMETERS)));
         }
-        reader::read(program, words, candidates, is_group)
+        reader::read(program, words, candidates)
     }
 
     /// The command that a name is inside a shell, such as `cmd` or `powershell`, if it is one of that shell's own.

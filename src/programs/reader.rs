@@ -31,8 +31,7 @@ struct Reader<'a> {
     after_unknown_option: bool,
 }
 
-/// `is_group` says whether the program has subcommands, of which `candidates` may leave out those that are not named.
-pub fn read(program: Text, words: Vec<Arg>, candidates: Vec<Candidate>, is_group: bool) -> Invocation {
+pub fn read(program: Text, words: Vec<Arg>, candidates: Vec<Candidate>) -> Invocation {
     let call = Invocation {
         program,
         positions: Vec::with_capacity(words.len() - 1),
@@ -46,7 +45,6 @@ pub fn read(program: Text, words: Vec<Arg>, candidates: Vec<Candidate>, is_group
     };
     let mut reader = Reader { call, waiting: candidates, next: 1, after_unknown_option: false };
     reader.enter();
-    reader.call.is_group = is_group;
     let mut options_ended = false;
     while let Some(word) = reader.call.words.get(reader.next).map(|word| word.text.clone()) {
         let at = reader.next;

@@ -22,3 +22,15 @@ impl Sieve {
         self.0 & 1 << mark != 0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn holds_each_word_in_any_case_however_often_it_is_given() {
+        let sieve = Sieve::of(["push", "PUSH", "origin"]);
+        assert!([Sieve::mark("Push"), Sieve::mark("origin"), Sieve::ANY].into_iter().all(|mark| sieve.may_hold(mark)));
+        assert!(!sieve.may_hold(Sieve::mark("reset")));
+    }
+}

@@ -8,7 +8,7 @@ use super::state::{Outcome, State};
 use super::step::{EDIT, Input, Machine, OVERWRITE, StepId};
 use super::streams::{file_input, is_stream, resolved};
 use super::walker::{Frame, Walk, Walker};
-use crate::limits::{CLEARED_FILES, Unjudged};
+use crate::limits::{CLEARED_FILES, DELETIONS, Unjudged};
 use crate::programs::{Invocation, STDIN};
 use crate::schema::{Place, Prints, Program};
 use crate::text::{Arg, Text};
@@ -41,15 +41,24 @@ impl Walker<'_> {
             for (target, input) in written(&call, entry, frame, before) {
                 self.write(how, &[target], Some(id), &frame.reading(input), before, outcome)?;
             }
-            // Only what is named exactly is certainly gone.
-            for gone in call.pick(&entry.removes).iter().filter(|word| word.glob.is_none() && !word.is_empty()) {
-                self.cleared += outcome.ok.as_mut().map_or(0, |state| state.overlay.remove(&key(gone)));
-                if self.cleared > CLEARED_FILES {
-                    return Err(Unjudged::TooLarge("it fills and deletes the same folders too often".into()));
-                }
-            }
+            self.remove(&call.pick(&entry.removes), key, outcome)?;
             for folder in call.pick(&entry.makes) {
                 outcome.states().for_each(|state| state.overlay.set(key(&folder), Choices::one(Content::Folder)));
+            }
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self, words: &[Arg], key: impl Fn(&Arg) -> Text, outcome: &mut Outcome) -> Walk<()> {
+        self.deletions += usize::from(!words.is_empty()) + words.iter().filter(|word| word.glob.is_some()).count();
+        if self.deletions > DELETIONS {
+            return Err(Unjudged::TooLarge(format!("it would make more than {DELETIONS} deletions")));
+        }
+        // Only what is named exactly is certainly gone.
+        for gone in words.iter().filter(|word| word.glob.is_none() && !word.is_empty()) {
+            self.cleared += outcome.ok.as_mut().map_or(0, |state| state.overlay.remove(&key(gone)));
+            if self.cleared > CLEARED_FILES {
+                return Err(Unjudged::TooLarge("it fills and deletes the same folders too often".into()));
             }
         }
         Ok(())

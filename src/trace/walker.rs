@@ -52,6 +52,7 @@ pub struct Walker<'a> {
     now: Moment,
     depth: usize,
     words: usize,
+    pub(super) deletions: usize,
     /// How many written files the deletions of their folders have gone over.
     pub(super) cleared: usize,
 }
@@ -117,6 +118,7 @@ impl<'a> Walker<'a> {
             now: 0,
             depth: 0,
             words: 0,
+            deletions: 0,
             cleared: 0,
         }
     }
