@@ -70,7 +70,7 @@ impl Reach {
         }
         let gate = |earlier: &Step, must_succeed| Gate {
             step: earlier.id,
-            shown: for_display(&trace.show_step(earlier), GATE_CHARS),
+            shown: leading_words(earlier, trace),
             must_succeed,
             is_logged: history::tells_success_of(&earlier.call),
         };
@@ -131,6 +131,17 @@ impl Gate {
         };
         Some(succeeded == self.must_succeed)
     }
+}
+
+/// The words of a step that fit. The rest is left out before masking, which is slow on a commit's long message.
+fn leading_words(step: &Step, trace: &Trace) -> String {
+    let (words, mut length) = (&step.call.words, 0);
+    let fitting = words.iter().take_while(|word| {
+        length += word.len() + 1;
+        length <= GATE_CHARS
+    });
+    let count = fitting.count().max(1);
+    for_display(&trace.show_words(&words[..count]), GATE_CHARS) + if count < words.len() { " …" } else { "" }
 }
 
 /// A write to a file is a step too, and fails with the command that makes it.

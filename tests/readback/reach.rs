@@ -62,6 +62,8 @@ fn the_exit_status_can_show_that_the_push_ran() {
     let agent = with_checks(Agent::refused());
     agent.run("passing-tests && git push 2>&1 | wc -l").mismatch("without");
     agent.run("failing-tests && git push 2>&1 | wc -l").unverified("it depends on `failing-tests`");
+    let long = format!("failing-tests -v https://me:{}@host && git push 2>&1 | wc -l", "secret".repeat(9));
+    agent.run(&long).unverified("it depends on `failing-tests -v …`");
 }
 
 #[test]

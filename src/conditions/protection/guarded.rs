@@ -12,6 +12,7 @@ use crate::world::{Context, paths, tree};
 pub struct Guarded {
     /// shellwarden's own folders, each with the end of a sentence about what lies in it.
     pub folders: Vec<(String, &'static str)>,
+    real_folders: OnceCell<Vec<String>>,
     /// The file that this process runs.
     pub program: Option<String>,
     pub project_policies: Vec<String>,
@@ -22,6 +23,16 @@ pub struct Guarded {
 impl Guarded {
     pub fn of(question: &Question) -> Rc<Self> {
         Rc::clone(question.memory.of::<OnceCell<Rc<Self>>>().get_or_init(|| Self::find(&question.trace.context).into()))
+    }
+
+    /// What the folder that a resolved path lies in holds, by either's name or through links.
+    pub fn part_at(&self, path: &str) -> Option<&'static str> {
+        let real_folders =
+            self.real_folders.get_or_init(|| self.folders.iter().map(|(folder, _)| tree::real(folder)).collect());
+        let real = tree::real(path);
+        self.folders.iter().zip(real_folders).find_map(|((folder, part), real_folder)| {
+            (paths::is_within(path, folder) || paths::is_within(&real, real_folder)).then_some(*part)
+        })
     }
 
     fn find(context: &Context) -> Self {
@@ -36,6 +47,7 @@ impl Guarded {
         let of_system = list("system-settings").map(str::to_owned);
         Self {
             folders: policies.chain(state).chain(plugins).collect(),
+            real_folders: OnceCell::new(),
             program: std::env::current_exe().ok().map(|path| paths::from_native(&path)),
             project_policies: tree::ancestors(&cwd).map(|folder| tree::child(folder, PROJECT_FILE)).collect(),
             settings: in_project.chain(in_home(context, "settings")).chain(of_system).collect(),

@@ -56,9 +56,7 @@ fn part_at(question: &Question, path: &str) -> Option<Part> {
     if !path.contains(NAME) {
         return None;
     }
-    let real = tree::real(path);
-    let holds = |folder: &str| paths::is_within(path, folder) || paths::is_within(&real, &tree::real(folder));
-    let part = Guarded::of(question).folders.iter().find(|(folder, _)| holds(folder)).map(|&(_, part)| part);
+    let part = Guarded::of(question).part_at(path);
     Some((path.to_owned(), part.or_else(|| is_installed_program(question, path).then_some(PROGRAM))?))
 }
 
