@@ -1,4 +1,4 @@
-//! A place in a text, for the PowerShell and cmd readers.
+//! A place in a text, for the PowerShell, cmd and sed readers.
 
 use crate::limits::NESTING;
 

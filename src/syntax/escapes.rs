@@ -1,4 +1,4 @@
-//! The backslash escapes that bash's `$'...'`, the inline languages took from C.
+//! The backslash escapes that bash's `$'...'` and the inline languages took from C.
 
 const ESCAPE: u8 = 0x1b;
 

@@ -3,7 +3,7 @@
 pub mod applescript;
 pub mod bash;
 pub mod cmd;
-mod cursor;
+pub(crate) mod cursor;
 pub mod escapes;
 pub mod expression;
 pub mod inline;

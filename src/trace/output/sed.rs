@@ -1,6 +1,7 @@
 //! What `sed` makes of text with its commands `s`, `d`, `a`, `i` and `c`. `None` is any other program.
 
 use crate::programs::Invocation;
+use crate::syntax::cursor::Cursor;
 use crate::text::is_known;
 use crate::trace::regex::Search;
 use crate::trace::work::Work;
@@ -46,7 +47,7 @@ impl<'w> Sed<'w> {
         let operand = call.operands().find(|word| !word.is_empty()).filter(|_| !call.has("-e"));
         let mut commands = Vec::new();
         for program in call.values("-e").chain(operand) {
-            let mut reader = Reader { rest: program, is_extended: call.has("-E"), work };
+            let mut reader = Reader { cursor: Cursor::new(program), is_extended: call.has("-E"), work };
             while reader.has_more() {
                 commands.push(reader.command()?);
             }
@@ -126,22 +127,22 @@ impl Address<'_> {
 }
 
 struct Reader<'p, 'w> {
-    rest: &'p str,
+    cursor: Cursor<'p>,
     is_extended: bool,
     work: &'w Work,
 }
 
 impl<'p, 'w> Reader<'p, 'w> {
     fn has_more(&mut self) -> bool {
-        self.take_while(|sign| " \n;".contains(sign));
-        !self.rest.is_empty()
+        self.cursor.take_while(|sign| " \n;".contains(sign));
+        !self.cursor.rest().is_empty()
     }
 
     fn command(&mut self) -> Option<Command<'w>> {
-        let first = if self.rest.starts_with(char::is_alphabetic) { None } else { Some(self.address()?) };
-        let last = if self.rest.starts_with(',') { self.next().and_then(|_| self.address()).map(Some)? } else { None };
-        self.take_while(|sign| sign == ' ');
-        let action = match self.next()? {
+        let first = if self.cursor.rest().starts_with(char::is_alphabetic) { None } else { Some(self.address()?) };
+        let last = if self.cursor.eat(",") { Some(self.address()?) } else { None };
+        self.cursor.take_while(|sign| sign == ' ');
+        let action = match self.cursor.take()? {
             's' => self.substitution()?,
             'd' => Action::Delete,
             'a' => Action::Append(self.line_of_text()?),
@@ -149,14 +150,14 @@ impl<'p, 'w> Reader<'p, 'w> {
             'c' => Action::Change(self.line_of_text()?),
             _ => return None,
         };
-        self.rest.chars().next().is_none_or(|next| "\n;".contains(next)).then_some(Command { first, last, action })
+        self.cursor.peek().is_none_or(|next| "\n;".contains(next)).then_some(Command { first, last, action })
     }
 
     fn address(&mut self) -> Option<Address<'w>> {
-        if let Ok(number @ 1..) = self.take_while(|digit| digit.is_ascii_digit()).parse() {
+        if let Ok(number @ 1..) = self.cursor.take_while(|digit| digit.is_ascii_digit()).parse() {
             return Some(Address::Number(number));
         }
-        match self.next()? {
+        match self.cursor.take()? {
             '$' => Some(Address::End),
             '/' => self.pattern('/').map(Address::Matching),
             _ => None,
@@ -164,9 +165,9 @@ impl<'p, 'w> Reader<'p, 'w> {
     }
 
     fn substitution(&mut self) -> Option<Action<'w>> {
-        let delimiter = self.next()?;
+        let delimiter = self.cursor.take()?;
         let (search, with) = (self.pattern(delimiter)?, replacement(self.until(delimiter)?)?);
-        Some(Action::Substitute { search, with, everywhere: !self.take_while(|flag| flag == 'g').is_empty() })
+        Some(Action::Substitute { search, with, everywhere: !self.cursor.take_while(|flag| flag == 'g').is_empty() })
     }
 
     /// An empty one stands for the last that was used, and versions differ on an escaped delimiter such as `\|`.
@@ -177,31 +178,19 @@ impl<'p, 'w> Reader<'p, 'w> {
     }
 
     fn line_of_text(&mut self) -> Option<String> {
-        self.take_while(|sign| " \\\n".contains(sign));
-        Some(self.take_while(|sign| sign != '\n')).filter(|text| !text.contains('\\')).map(String::from)
+        self.cursor.take_while(|sign| " \\\n".contains(sign));
+        Some(self.cursor.take_while(|sign| sign != '\n')).filter(|text| !text.contains('\\')).map(String::from)
     }
 
     /// Takes what stands before the next delimiter that is not escaped, and that too.
     fn until(&mut self, delimiter: char) -> Option<&'p str> {
         let mut is_escaped = false;
-        let text = self.take_while(|sign| {
+        let text = self.cursor.take_while(|sign| {
             let goes_on = is_escaped || sign != delimiter;
             is_escaped = !is_escaped && sign == '\\';
             goes_on
         });
-        self.next().map(|_| text)
-    }
-
-    fn take_while(&mut self, mut wanted: impl FnMut(char) -> bool) -> &'p str {
-        let taken;
-        (taken, self.rest) = self.rest.split_at(self.rest.find(|sign| !wanted(sign)).unwrap_or(self.rest.len()));
-        taken
-    }
-
-    fn next(&mut self) -> Option<char> {
-        let next = self.rest.chars().next()?;
-        self.rest = &self.rest[next.len_utf8()..];
-        Some(next)
+        self.cursor.take().map(|_| text)
     }
 }
 
