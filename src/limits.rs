@@ -26,6 +26,8 @@ pub const WORDS: usize = 3_000_000;
 pub const DELETIONS: usize = 15_000;
 /// Each deletion of a folder goes over all that the command may have written there. This many take about 100 MB.
 pub const CLEARED_FILES: usize = 1_000_000;
+/// Over how many steps to either side a file or a ref is followed, which keeps the work on a long script linear.
+pub const NEAR: usize = 200;
 /// Blocks, functions, wrappers and files inside one another.
 pub const CALL_DEPTH: usize = 1000;
 

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::iter;
 
 use super::check::Setting;
 use super::style::{BAD, CAUTION, FAINT, GOOD};
@@ -125,8 +124,7 @@ impl<'a> Tree<'a> {
     fn new(trace: &'a Trace, verdict: &'a Verdict) -> Self {
         let mut children: HashMap<_, Vec<_>> = HashMap::new();
         for step in &trace.steps {
-            let opener =
-                iter::successors(Some(&*step.site), |site| site.parent.as_deref()).find_map(|site| site.opener);
+            let opener = step.site.outward().find_map(|site| site.opener);
             children.entry(step.writer.or(opener)).or_default().push(step);
         }
         Self { trace, verdict, children }

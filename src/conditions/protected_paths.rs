@@ -24,9 +24,7 @@ fn changes_listed_path(question: &Question) -> Option<Loss> {
     let listed: Vec<Listed> = question.subjects.iter().flat_map(|path| Listed::of(path)).collect();
     let is_listed = |path: &String| listed.iter().any(|it| it.holds(path));
     let path = written(moment).into_iter().find(is_listed).or_else(|| {
-        let removes = |effect: &Effect| matches!(effect, Effect::Delete(_) | Effect::Move(_));
-        let targets = moment.step.effects.iter().any(removes).then(|| moment.removed())?;
-        targets.iter().find_map(|target| listed.iter().find_map(|it| it.removed_by(target, moment)))
+        moment.removed().iter().find_map(|target| listed.iter().find_map(|it| it.removed_by(target, moment)))
     })?;
     Some(Loss::of(format!("Here that is {}.", question.view.places().show(&path))))
 }

@@ -81,6 +81,16 @@ impl Effect {
         !matches!(self, Self::Read(_) | Self::Send(_))
     }
 
+    /// The words whose content it deletes, moves away or replaces.
+    pub fn takes(&self) -> &[Arg] {
+        match self {
+            Self::Delete(deletion) => &deletion.paths,
+            Self::Move(transfer) => &transfer.from,
+            Self::Write(write) if write.how == How::Replace => std::slice::from_ref(&write.to),
+            _ => &[],
+        }
+    }
+
     /// What it copies or moves file by file.
     pub fn transfer(&self) -> Option<&Transfer> {
         match self {

@@ -72,16 +72,12 @@ fn carried(command: String, step: &Step, trace: &Trace) -> Option<String> {
 
 /// The language of the call itself, in which the agent will send its next one.
 pub fn outer_language(step: &Step) -> Language {
-    sites(&step.site).last().unwrap_or(&step.site).language
-}
-
-fn sites(site: &Site) -> impl Iterator<Item = &Site> {
-    iter::successors(Some(site), |site| site.parent.as_deref())
+    step.site.outward().last().unwrap_or(&step.site).language
 }
 
 /// The site at which the step's machine is entered; `None` on this machine.
 fn entrance(site: &Site) -> Option<&Site> {
-    let outermost = sites(site).take_while(|outer| Rc::ptr_eq(&outer.machine, &site.machine)).last()?;
+    let outermost = site.outward().take_while(|outer| Rc::ptr_eq(&outer.machine, &site.machine)).last()?;
     (!site.machine.is_here()).then_some(outermost)
 }
 

@@ -15,8 +15,6 @@ use crate::view::{Moment, View};
 const COUNTED_STAKES: usize = 250;
 /// The guards that let a conversation discard its own work.
 const GUARDS: [&str; 2] = ["git", "filesystem"];
-/// Its files cannot be saved, and pass without that if they are the conversation's own or saving is off.
-const TOO_LARGE: (&str, &str) = ("filesystem", "too-large");
 
 pub struct Discards<'a> {
     view: &'a View<'a>,
@@ -46,12 +44,9 @@ impl<'a> Discards<'a> {
         (guard, rule): (&str, &str),
         level: Level,
     ) -> Option<Ruling> {
-        if (guard, rule) == TOO_LARGE && !self.policy.saving().enabled {
-            return None;
-        }
         let find = |limit| Stakes::find(limit, |stakes| finder(moment, stakes));
         let mut stakes = find(COUNTED_STAKES);
-        if stakes.is_empty() {
+        if stakes.is_empty() || stakes.are_only_too_large && !self.policy.saving().enabled {
             return None;
         }
         let is_built_in = GUARDS.contains(&guard);
@@ -71,7 +66,7 @@ impl<'a> Discards<'a> {
             owned = if permission.is_some() { None } else { self.owned(&stakes) };
         }
         if is_all(&owned) && stakes.each_can_be_saved() {
-            if (guard, rule) == TOO_LARGE && !stakes.has_more {
+            if stakes.are_only_too_large && !stakes.has_more {
                 return None;
             }
             permission = Some(Permission::OwnWork);

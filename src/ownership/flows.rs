@@ -107,7 +107,7 @@ impl Flows {
 
 /// The files that are named to the command that makes a write, or to one that feeds it.
 fn inputs(write: &Step, view: &View) -> Vec<String> {
-    let Some(writer) = write.writer.map(|id| &view.trace.steps[id]) else { return Vec::new() };
+    let Some(writer) = view.trace.writer_of(write) else { return Vec::new() };
     // A copy has a flow of its own, and `sed -i A B` makes neither file from the other.
     let writes_its_operands =
         |step: &Step| step.call.operands().any(|word| Some(word) == write.write().map(|it| &it.to));

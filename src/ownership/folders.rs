@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::record::{Content, READ_BYTES};
 use crate::stakes::disposable::{is_tool_file, is_tool_folder};
-use crate::view::{check_time, is_work_tree};
+use crate::view::check_time;
 use crate::world::git::{Listing, Repository, Seen, State, Unseen};
 use crate::world::tree::{self, Kind, Walk};
 use crate::world::{Context, paths};
@@ -115,7 +115,7 @@ impl Look<'_> {
             match entry.kind {
                 Kind::File if !is_tool_file(&entry.path) => self.found.push(entry.path),
                 Kind::Folder if is_tool_folder(&entry.path) => walk.skip_folder(),
-                Kind::Folder if is_work_tree(&entry.path) => {
+                Kind::Folder if tree::is_work_tree(&entry.path) => {
                     walk.skip_folder();
                     self.work_tree(entry.path)?;
                 }

@@ -11,7 +11,7 @@ use super::history::{self, CommittedFile, History};
 use super::journal::{Journal, Turn};
 use super::record::{Author, Change, Content, EMPTY, InRepository, Version};
 use crate::trace::StepId;
-use crate::view::{View, is_work_tree};
+use crate::view::View;
 use crate::world::{paths, tree};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -228,7 +228,7 @@ impl<'a> Trail<'a> {
         losses.dedup_by_key(|(_, change)| &change.path);
         if !losses.is_empty() {
             losses.into_iter().filter_map(|(when, change)| earlier(change, when).transpose()).collect()
-        } else if self.stays(original) || is_work_tree(original) {
+        } else if self.stays(original) || tree::is_work_tree(original) {
             Ok(Vec::new())
         } else if tree::exists(original) {
             self.of_all_in(original)

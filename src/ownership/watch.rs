@@ -15,7 +15,7 @@ use crate::effects::{Effect, How};
 use crate::state::{self, State};
 use crate::store::Request;
 use crate::trace::{Step, Trace};
-use crate::view::{Target, View, is_work_tree};
+use crate::view::{Target, View};
 use crate::world::git::Repository;
 use crate::world::{Context, files, paths, tree};
 
@@ -96,7 +96,7 @@ impl Watch {
             match effect {
                 Effect::Write(write) => {
                     let Some(path) = path_of(&write.to) else { continue };
-                    let writer = step.writer.map(|id| &view.trace.steps[id]);
+                    let writer = view.trace.writer_of(step);
                     let writing = self.written.entry(path).or_default();
                     writing.replaces |= write.how == How::Replace;
                     writing.by_program |= writer.is_some_and(|it| view.trace.with_upstream(it).any(is_program));
@@ -169,7 +169,7 @@ impl Watch {
             } else if self.runs_program {
                 self.given.insert(real.clone());
             }
-            let work_tree = tree::ancestors(&real).find(|above| is_folder && is_work_tree(above));
+            let work_tree = tree::ancestors(&real).find(|above| is_folder && tree::is_work_tree(above));
             // The store takes a checkpoint of the work tree in which a command runs.
             let has_checkpoint = |root| !self.runs_program || folders.iter().any(|it| paths::is_within(it, root));
             if is_outside(&real) && !work_tree.is_some_and(has_checkpoint) {
@@ -178,8 +178,8 @@ impl Watch {
         }
         // What is moved and then changed cannot be recognised afterwards, so it is read now.
         let only_moves = |step: &&Step| {
-            let command = step.writer.map_or(*step, |id| &view.trace.steps[id]);
-            command.effects.iter().any(|effect| matches!(effect, Effect::Move(_)))
+            let command = view.trace.writer_of(step).unwrap_or(*step);
+            command.moves()
         };
         if !steps.iter().all(only_moves) {
             roots.extend(self.flows.moves().map(|(from, _)| from.to_owned()));

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::reach::can_fail;
+use crate::limits::NEAR;
 use crate::trace::{Step, Trace};
 use crate::world::{files, paths};
 
 const CHANGE_FOLDER: [&str; 7] = ["cd", "chdir", "pushd", "popd", "set-location", "push-location", "pop-location"];
-/// How many steps to either side are searched, which bounds the work. Few real calls have as many in all.
-const NEAR: usize = 200;
 
 /// A step's folder and those of its [`twins`], as they were before the call.
 #[derive(Debug, Serialize, Deserialize)]

@@ -17,7 +17,8 @@ pub fn is_settings_file(path: &str) -> bool {
     (SETTINGS_FILES.has_match(name) || name == ".envrc") && !NOT_SECRETS.has_match(name)
 }
 
-/// The name and the value of each line that reads as one of a `.env` file.
+/// The name and the value of each line that reads as one of a `.env` file. A loader would skip some of them, and
+/// expand others, but it is the text in the file that must not leak.
 pub fn settings(text: &str) -> impl Iterator<Item = (&str, &str)> {
     text.lines().filter_map(|line| {
         // A value that is commented out is as secret as it was.

@@ -10,7 +10,7 @@ use super::shapes::{looks_random, password_in_address};
 use super::{Found, Kind};
 use crate::words::secrets::{
     DESCRIBING_WORDS, LOCAL_HOSTS, PLACEHOLDER_MARKS, PLACEHOLDER_WORDS, PUBLIC_PREFIXES, PUBLIC_WORDS, SECRET_ENDINGS,
-    SECRET_WORDS,
+    SECRET_WORDS, UNSEARCHED_FOLDERS,
 };
 use crate::world::git::Repository;
 use crate::world::{Context, files, paths, tree};
@@ -23,7 +23,6 @@ const MOST_FOLDERS: usize = 200;
 const MOST_FILES: usize = 200;
 const PATH_CHARS: usize = 256;
 const MOST_ENTRIES: usize = 2000;
-const NOT_SEARCHED: [&str; 6] = ["node_modules", "target", "vendor", "venv", "dist", "build"];
 
 #[derive(Default)]
 pub struct Values {
@@ -91,7 +90,7 @@ impl Values {
             return folder;
         }
         self.folders.push(folder.into());
-        let root = tree::ancestors(folder).find(|it| tree::exists(&tree::child(it, ".git"))).unwrap_or(folder);
+        let root = tree::work_tree_of(folder).unwrap_or(folder);
         tree::ancestors(folder).take_while(|it| it.len() >= root.len()).for_each(|it| self.look_in(it, None));
         root
     }
@@ -116,7 +115,7 @@ impl Values {
                 self.learn_file(&tree::child(folder, name));
             } else if let Some(below) = &mut below
                 && !name.starts_with('.')
-                && !NOT_SEARCHED.contains(&name)
+                && !UNSEARCHED_FOLDERS.contains(name)
                 && entry.file_type().is_ok_and(|kind| kind.is_dir())
             {
                 below.push(tree::child(folder, name));
@@ -150,7 +149,7 @@ impl Values {
             return;
         }
         self.files.push(path.into());
-        let text = files::on_disk(path).and_then(|path| files::read_text(&path).ok()).unwrap_or_default();
+        let text = files::text_at(path).unwrap_or_default();
         settings(&text).for_each(|(name, value)| self.learn(name, value, Some(path)));
     }
 

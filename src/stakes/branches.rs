@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 
 use super::contents::of_pieces;
 use super::{Search, Stake, Stakes};
+use crate::limits::NEAR;
 use crate::text::Text;
 use crate::view::git::{Checkout, HEAD, Held, Names, Pathspec, PutAway, RefEffect, Refs, commits, ref_effects};
 use crate::words::git as lists;
 use crate::world::git::{BRANCHES, Listing, REMOTES, Repository, Seen};
 
-/// How far back the step that keeps an unknown branch is looked for.
-const LOOP_BODY: usize = 20;
 /// How many commits of the same subject are compared, since many may be called "wip" and each takes several runs of git.
 const NAMESAKES: usize = 3;
 
@@ -36,7 +35,7 @@ fn is_just_kept(word: &Text, checkout: &Checkout) -> bool {
     let has_kept = |earlier| {
         checkout.location_of(earlier).is_some_and(|location| ref_effects(earlier, &location, trace).iter().any(keeps))
     };
-    trace.producer(word).is_some() && trace.succeeded_before(step).take(LOOP_BODY).any(has_kept)
+    trace.producer(word).is_some() && trace.succeeded_before(step).take(NEAR).any(has_kept)
 }
 
 /// A branch that moves leaves its commits in its reflog, so most moves need no look at the refs.

@@ -7,8 +7,8 @@ use glob::{MatchOptions, Pattern};
 use super::{Search, Stakes, contents};
 use crate::trace::Input;
 use crate::view::git::{Checkout, Cover, Pathspec, Piece, Status, is_folder};
-use crate::view::is_work_tree;
 use crate::world::git::{Listing, Seen};
+use crate::world::tree;
 
 pub fn of_clean(checkout: &Checkout, stakes: &mut Stakes) -> Search {
     let call = checkout.call();
@@ -26,7 +26,7 @@ pub fn of_clean(checkout: &Checkout, stakes: &mut Stakes) -> Search {
     };
     let twice_forced = call.switches.iter().filter(|switch| switch.names.ends_with("--force")).count() > 1;
     let is_spared_repository = |path: &str| {
-        !twice_forced && is_folder(path) && checkout.repository().is_ok_and(|it| is_work_tree(&it.absolute(path)))
+        !twice_forced && is_folder(path) && checkout.repository().is_ok_and(|it| tree::is_work_tree(&it.absolute(path)))
     };
     let enters_folders = call.has("-d") || call.operands().len() > 0;
     let is_reached = |piece: &Piece| {

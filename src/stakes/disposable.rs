@@ -1,6 +1,6 @@
 //! What tools make, and can make again: dependencies, caches and build output. A common name alone proves nothing.
 
-use crate::view::{Places, is_work_tree};
+use crate::view::Places;
 use crate::words::Words;
 use crate::words::filesystem as lists;
 use crate::world::{files, paths, tree};
@@ -38,11 +38,11 @@ pub fn is_output(folder: &str, is_ignored: bool, places: &Places) -> bool {
     let is_built = || {
         is_project(parent) && tree::children(parent).any(|file| lists::BUILD_FILES.has_match(paths::file_name(&file)))
     };
-    let is_in_project = tree::ancestors(parent).find(|above| is_work_tree(above)).is_some_and(is_project);
+    let is_in_project = tree::work_tree_of(parent).is_some_and(is_project);
     if is_distinct {
         is_in_project || is_built()
     } else if is_ignored && is_in_project {
-        is_scratch || is_work_tree(parent) || is_built()
+        is_scratch || tree::is_work_tree(parent) || is_built()
     } else {
         is_usual && is_built()
     }
@@ -50,7 +50,7 @@ pub fn is_output(folder: &str, is_ignored: bool, places: &Places) -> bool {
 
 /// The folder and those above it whose names say something about what is in it.
 pub fn telling_folders<'a>(folder: &'a str, places: &Places) -> Vec<&'a str> {
-    tree::ancestors(folder).take_while(|folder| !places.is_own(folder) && !is_work_tree(folder)).collect()
+    tree::ancestors(folder).take_while(|folder| !places.is_own(folder) && !tree::is_work_tree(folder)).collect()
 }
 
 fn holds(folder: &str, markers: Words) -> bool {

@@ -47,6 +47,8 @@ pub struct Stakes {
     pub has_more: bool,
     /// The variable that nothing sets, if the first stake is reached only where that is empty.
     pub if_empty: Option<String>,
+    /// Smaller files would be saved and let go. These are let go unsaved if they are the conversation's own, or saving is off.
+    pub are_only_too_large: bool,
     limit: usize,
     known: HashSet<[String; 2]>,
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::Standing;
 use super::disposable::{is_output, is_tool_file, is_tool_folder, telling_folders};
-use crate::view::{Moment, Places, check_time, is_work_tree};
+use crate::view::{Moment, Places, check_time};
 use crate::words::filesystem::TOOL_FOLDERS;
 use crate::world::git::Seen;
 use crate::world::tree::{self, Entry, Kind, Walk};
@@ -31,7 +31,8 @@ impl<'a> LooseWalk<'a> {
     pub fn new(moment: Moment<'a>, root: &str, standing: Standing) -> Self {
         let (places, is_ignored) = (moment.view.places(), standing == Standing::Ignored);
         let above = telling_folders(tree::parent(root).unwrap_or(root), places);
-        let is_in_output = is_ignored && !is_work_tree(root) && above.iter().any(|it| is_output(it, true, places));
+        let is_in_output =
+            is_ignored && !tree::is_work_tree(root) && above.iter().any(|it| is_output(it, true, places));
         Self { is_ignored, output: is_in_output.then_some(0), ..Self::in_output(moment, root) }
     }
 
@@ -59,7 +60,7 @@ impl<'a> LooseWalk<'a> {
             let is_tools = if self.output.is_some() { TOOL_FOLDERS.has_end_of(&path) } else { is_tool_folder(&path) };
             if is_tools || is_safe(&path) {
                 self.walk.skip_folder();
-            } else if is_work_tree(&path) {
+            } else if tree::is_work_tree(&path) {
                 self.walk.skip_folder();
                 return Ok(Some(Loose::Repository(path)));
             } else if let Some(output) = self.output {

@@ -24,7 +24,7 @@ pub fn of_part(moment: Moment, root: &str, inside: &str, stakes: &mut Stakes) ->
     let git_dir = tree::child(root, names::GIT);
     if paths::is_within(inside, MODULES) {
         of_modules(moment, &git_dir, &tree::child(&git_dir, inside), stakes)
-    } else if names::is_history(inside) && crate::view::is_work_tree(root) {
+    } else if names::is_history(inside) && tree::is_work_tree(root) {
         of_whole(moment, &at(moment, root)?, &PathSet::new([&*git_dir]), stakes)
     } else if !inside.is_empty() && paths::is_within(STASH_LOG, inside) {
         // The ref itself keeps the latest.

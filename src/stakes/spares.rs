@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::PathSet;
 use super::disposable::{is_output, is_tool_folder};
 use crate::trace::{Arrival, Presence, StepId};
-use crate::view::{Backups, Moment, is_work_tree, names};
+use crate::view::{Backups, Moment, names};
 use crate::world::{files, paths, tree};
 
 /// How many folders beside a deleted one are tried as its twin.
@@ -57,7 +57,7 @@ impl<'a> Spares<'a> {
 
     fn is_in_another_checkout(&self, file: &str) -> bool {
         let view = self.moment.view;
-        let Some(root) = tree::ancestors(file).skip(1).find(|folder| is_work_tree(folder)) else { return false };
+        let Some(root) = tree::ancestors(file).skip(1).find(|folder| tree::is_work_tree(folder)) else { return false };
         let repository = view.repository_containing(root);
         let main = repository.as_ref().and_then(|repository| repository.common_dir.strip_suffix("/.git"));
         let mut others = main.into_iter().chain(view.places().project.as_deref()).filter(|&other| other != root);

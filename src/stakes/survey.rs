@@ -10,7 +10,7 @@ use super::spares::Spares;
 use super::{PathSet, Search, Stake, Stakes, Standing, contents, repositories};
 use crate::trace::{Arrival, Presence, StepId};
 use crate::view::git::{Content, Pieces};
-use crate::view::{Found, LaterDeletions, Moment, Target, budget, is_work_tree, names};
+use crate::view::{Found, LaterDeletions, Moment, Target, budget, names};
 use crate::words::filesystem::TOOL_FOLDERS;
 use crate::world::git::{Listing, Repository, Seen};
 use crate::world::paths;
@@ -128,7 +128,7 @@ impl<'a> Survey<'a> {
         if if is_folder { TOOL_FOLDERS.has_end_of(path) } else { is_tool_file(path) } || self.is_safe(path) {
             return Ok(());
         }
-        if is_folder && is_work_tree(path) {
+        if is_folder && tree::is_work_tree(path) {
             return self.repository(path);
         }
         let folder = if is_folder { path } else { tree::parent(path).unwrap_or(path) };

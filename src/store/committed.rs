@@ -135,7 +135,7 @@ impl WorkTree {
         ]);
         let converts = |text: String| CONVERSIONS.iter().any(|name| text.contains(name));
         let has_own_source = self.repository.config().is_ok_and(|config| config.get("core.attributesFile").is_some());
-        if !has_own_source && !sources.any(|path| files::read_text(&paths::to_native(&path)).is_ok_and(converts)) {
+        if !has_own_source && !sources.any(|path| files::text_at(&path).is_some_and(converts)) {
             return HashSet::new();
         }
         let input: Vec<u8> = tracked().flat_map(|path| path.iter().copied().chain([0])).collect();

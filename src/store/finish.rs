@@ -149,8 +149,8 @@ impl Store {
 
     fn changed(&self, changes: &Changes, open: &Open, others: &[Record]) -> Vec<Changed> {
         let is_foreign = |call: &super::Call| call.conversation != open.call.conversation;
-        let mut running = self.open_calls().unwrap_or_default();
-        running.retain(|other| is_foreign(&other.call) && other.may_be_running());
+        let mut running = self.running_calls();
+        running.retain(|other| is_foreign(&other.call));
         let shares_project = |call: &super::Call| call.projects.iter().any(|it| open.call.projects.contains(it));
         let is_crowded = running.iter().any(|other| !other.checkpoints.is_empty() && shares_project(&other.call));
         let named: HashSet<&str> = running.iter().flat_map(|it| &it.files).map(|it| &*it.change.path).collect();

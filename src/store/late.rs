@@ -57,6 +57,17 @@ impl Store {
         self.close_all(past.take(CLOSED_AT_ONCE), snapshots.into_iter().collect());
     }
 
+    /// A note is written once its call has started, so an old one need not be read.
+    pub(super) fn running_calls(&self) -> Vec<Open> {
+        let is_recent = |name: &&String| {
+            let written = self.note_path(name).metadata().and_then(|note| note.modified());
+            written.is_ok_and(|time| time.elapsed().unwrap_or_default().as_millis() < LONGEST_COMMAND as u128)
+        };
+        let names = self.names_in(super::OPEN).unwrap_or_default();
+        let recent = names.iter().filter(|name| is_id(name)).filter(is_recent);
+        recent.filter_map(|name| self.open_call(name).ok()).filter(Open::may_be_running).collect()
+    }
+
     pub(super) fn close_abandoned_calls(&self) -> io::Result<()> {
         self.close_all(self.open_calls()?.into_iter().filter(|open| open.is_past(None)), Present::new());
         Ok(())

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use super::version::{SMALL_BYTES, small_content};
 use super::{Cause, Change, Hash, Kind, Record, Source, Store, Time, Version, disk};
-use crate::view::is_work_tree;
 use crate::world::git::Repository;
 use crate::world::tree;
 
@@ -69,7 +68,7 @@ impl Store {
 
     /// What a stash or a commit in the same call has taken is not lost.
     fn drop_what_git_took(&self, lost: &mut Vec<(Loss, Version)>, started: Time) {
-        let root_of = |path: &str| tree::ancestors(path).find(|above| is_work_tree(above)).map(str::to_owned);
+        let root_of = |path: &str| tree::work_tree_of(path).map(str::to_owned);
         let Some(work_tree) = lost.first().and_then(|(loss, _)| self.work_tree(&root_of(&loss.path)?)) else { return };
         let Repository { git_dir, common_dir, .. } = &work_tree.repository;
         let logs = [(git_dir, "logs/HEAD"), (common_dir, "logs/refs/stash"), (common_dir, "reftable/tables.list")];

@@ -10,7 +10,7 @@ use super::{Cause, Change, Error, Hash, MAX_FILES, Plan, Source, Store, Time, Ve
 use crate::secret;
 use crate::stakes::Stake;
 use crate::stakes::disposable::{is_output, is_tool_file, is_tool_folder, telling_folders};
-use crate::view::{Places, is_work_tree, names};
+use crate::view::{Places, names};
 use crate::world::paths;
 use crate::world::tree::{self, Walk};
 
@@ -243,10 +243,10 @@ impl<'a> Inventory<'a> {
         if let Some(&known) = self.is_disposable.get(folder) {
             return known;
         }
-        let work_tree = || tree::ancestors(folder).find(|it| is_work_tree(it)).and_then(|it| self.store.work_tree(it));
+        let work_tree = || tree::work_tree_of(folder).and_then(|it| self.store.work_tree(it));
         let answer = if is_tool_folder(folder) {
             Some(!work_tree().is_some_and(|it| it.repository.tracks(folder).unwrap_or(false)))
-        } else if !is_output(folder, true, &self.places) || is_work_tree(folder) {
+        } else if !is_output(folder, true, &self.places) || tree::is_work_tree(folder) {
             Some(false)
         } else if work_tree().is_some_and(|it| !it.ignored(&[folder]).is_empty()) {
             Some(true)
@@ -280,7 +280,7 @@ impl<'a> Inventory<'a> {
             let is_file = found.stat.is_some_and(|stat| stat.kind != Kind::Folder);
             if is_file && found.need != Need::Required && names::split_at_git(path).is_none() {
                 let folder = tree::parent(path).unwrap_or(path);
-                let root = roots.entry(folder).or_insert_with(|| tree::ancestors(folder).find(|it| is_work_tree(it)));
+                let root = roots.entry(folder).or_insert_with(|| tree::work_tree_of(folder));
                 root.iter().for_each(|root| by_root.entry(root).or_default().push(path));
             }
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::effects::Effect;
 use crate::stakes::{self, Stake};
 use crate::trace::{Step, Trace};
-use crate::view::{Harm, Moment, Places, View, is_work_tree, names};
+use crate::view::{Harm, Moment, Places, View, names};
 use crate::world::git::Repository;
 use crate::world::{Context, files, paths, tree};
 
@@ -72,7 +72,7 @@ impl Plan {
         }
         for folder in open_in.iter().filter(|folder| files::on_disk(folder).is_some()) {
             let folder = tree::real(folder);
-            if let Some(root) = tree::ancestors(&folder).find(|above| is_work_tree(above))
+            if let Some(root) = tree::work_tree_of(&folder)
                 && !places.is_temporary(root)
             {
                 plan.add_checkpoint(root);
@@ -91,7 +91,7 @@ impl Plan {
 
     /// Takes in the agent's whole project, where the call is made in a part of it.
     pub fn widen_checkpoint(&mut self, inner: &str, outer: &str) {
-        if !is_work_tree(inner) {
+        if !tree::is_work_tree(inner) {
             self.checkpoints.retain(|root| root != inner);
         }
         self.add_checkpoint(outer);

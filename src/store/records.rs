@@ -5,8 +5,7 @@ use std::{fs, io};
 
 use super::record::{is_id, new_id};
 use super::{Call, Origin, RECORDS, Record, Store, Time, sealed};
-use crate::view::is_work_tree;
-use crate::world::paths;
+use crate::world::{paths, tree};
 
 #[derive(Default)]
 pub struct Records {
@@ -168,7 +167,7 @@ impl Store {
 
 /// Without git, any folder counts as a project, also one that lies in another.
 fn is_part_of(folder: &str, project: &str) -> bool {
-    folder == project || paths::is_within(folder, project) && !is_work_tree(folder)
+    folder == project || paths::is_within(folder, project) && !tree::is_work_tree(folder)
 }
 
 /// The place of a record that comes after all the others, whatever the clock says.

@@ -70,8 +70,12 @@ impl Trace {
 
     /// The commands that lead to the step, innermost first.
     pub fn openers<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = &'a Step> {
-        let sites = iter::successors(Some(&*step.site), |site| site.parent.as_deref());
-        sites.filter_map(|site| Some(&self.steps[site.opener?]))
+        step.site.outward().filter_map(|site| Some(&self.steps[site.opener?]))
+    }
+
+    /// The command that makes a write.
+    pub fn writer_of(&self, write: &Step) -> Option<&Step> {
+        Some(&self.steps[write.writer?])
     }
 
     /// The step whose output, or one item of it, is the whole of this text.
@@ -161,8 +165,7 @@ impl Trace {
 
     /// Like [`Self::show`], but the paths and refs that the step works on are spelled out.
     pub fn show_about(&self, step: &Step, text: &str) -> String {
-        let commands: Vec<&Step> =
-            self.openers(step).chain(step.writer.map(|id| &self.steps[id])).chain([step]).collect();
+        let commands: Vec<&Step> = self.openers(step).chain(self.writer_of(step)).chain([step]).collect();
         self.name_holes(&self.origins().about(Some(step)).prose(text, &commands).labelled(text))
     }
 
@@ -200,7 +203,7 @@ impl Trace {
     /// The step as a command line for people. A write is shown with the command that makes it.
     pub fn show_step(&self, step: &Step) -> String {
         let own = || self.show_words(step, &step.call.words);
-        let Some(writer) = step.writer.map(|id| &self.steps[id]) else { return own() };
+        let Some(writer) = self.writer_of(step) else { return own() };
         let command = self.show_words(writer, &writer.call.words);
         if writer.call.words.contains(&step.call.words[1]) { command } else { format!("{command} {}", own()) }
     }

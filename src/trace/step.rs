@@ -102,10 +102,14 @@ impl Machine {
 }
 
 impl Site {
+    /// This site, then the one around it, and so on to the command line.
+    pub fn outward(&self) -> impl Iterator<Item = &Self> {
+        iter::successors(Some(self), |site| site.parent.as_deref())
+    }
+
     /// The labels from the command line down to here.
     pub fn way(&self) -> Vec<&Text> {
-        let sites = iter::successors(Some(self), |site| site.parent.as_deref());
-        let mut labels: Vec<_> = sites.map(|site| &site.label).filter(|label| !label.is_empty()).collect();
+        let mut labels: Vec<_> = self.outward().map(|site| &site.label).filter(|label| !label.is_empty()).collect();
         labels.reverse();
         labels
     }
@@ -147,6 +151,10 @@ impl Step {
 
     pub fn deletion(&self) -> Option<&Deletion> {
         self.effects.iter().find_map(|effect| if let Effect::Delete(deletion) = effect { Some(deletion) } else { None })
+    }
+
+    pub fn moves(&self) -> bool {
+        self.effects.iter().any(|effect| matches!(effect, Effect::Move(_)))
     }
 
     /// Where a word leads from the step's folder. Links are followed only where a `..` comes after them.

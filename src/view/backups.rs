@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::reach::check_time;
-use super::{LaterDeletions, Moment, NEAR, Target, budget, listing};
+use super::{LaterDeletions, Moment, Target, budget, listing};
 use crate::effects::{Effect, Transfer};
+use crate::limits::NEAR;
 use crate::schema::{Placing, Prints};
 use crate::words::filesystem::TOOL_FOLDERS;
 use crate::world::paths;
@@ -65,7 +66,7 @@ impl Moment<'_> {
             Effect::Copy(transfer) | Effect::Move(transfer) => self.backups_of(transfer, false),
             Effect::Archive(transfer) => self.backups_of(transfer, true),
             // `cat a b > all`
-            Effect::Write(write) => match self.step.writer.map(|id| &self.trace.steps[id]) {
+            Effect::Write(write) => match self.trace.writer_of(self.step) {
                 Some(writer) if writer.prints() == Some(Prints::Files) => {
                     let (from, to, placing) = (writer.call.pick("$@"), write.to.clone(), Placing::Exact);
                     let left_out = Vec::new();

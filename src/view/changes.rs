@@ -71,7 +71,7 @@ impl Moment<'_> {
     }
 
     fn add_write(self, write: &Write, changes: &mut Changes) -> Seen<()> {
-        let writer = self.step.writer.map(|id| &self.trace.steps[id]);
+        let writer = self.trace.writer_of(self.step);
         // A copy's own effect tells file by file what it replaces.
         let is_its_destination = |transfer: &Transfer| write.to.starts_with(&*transfer.to.text);
         if writer.is_some_and(|it| it.effects.iter().filter_map(Effect::transfer).any(is_its_destination)) {

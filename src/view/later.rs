@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
-use super::{Moment, NEAR, View};
+use super::{Moment, View};
 use crate::effects::{Effect, How};
+use crate::limits::NEAR;
 use crate::programs::wildcard_matches;
 use crate::text::{Arg, Text, is_known};
 use crate::trace::{Input, Presence, Step, StepId};
@@ -57,10 +58,7 @@ impl View<'_> {
             let words = step.effects.iter().flat_map(|effect| match effect {
                 // What a program searches for may lie anywhere.
                 Effect::Delete(deletion) if deletion.paths.is_empty() => vec![Text::unknown()],
-                Effect::Delete(deletion) => deletion.paths.iter().map(|word| word.text.clone()).collect(),
-                Effect::Move(transfer) => transfer.from.iter().map(|word| word.text.clone()).collect(),
-                Effect::Write(write) if write.how == How::Replace => vec![write.to.text.clone()],
-                _ => Vec::new(),
+                _ => effect.takes().iter().map(|word| word.text.clone()).collect(),
             });
             let place = |word: Text| match step.path(&word) {
                 path if is_known(&path) || self.places().is_temporary(&path) => tree::real(&path),
@@ -91,7 +89,7 @@ impl<'a> Moment<'a> {
     /// The earlier steps that read a file whose new content this step copies from a file that the command made, as in
     /// `sed … FILE > NEW && mv NEW FILE`. That is an edit, not a replacement.
     pub fn readers_before_rewrite(self, path: &str) -> Vec<&'a Step> {
-        let Some(writer) = self.step.writer.map(|id| &self.trace.steps[id]) else { return Vec::new() };
+        let Some(writer) = self.trace.writer_of(self.step) else { return Vec::new() };
         let is_made = |source: &Arg| !source.is_known() || writer.presence(&writer.path(source)) == Presence::Made;
         if !writer.effects.iter().filter_map(Effect::transfer).flat_map(|transfer| &transfer.from).any(is_made) {
             return Vec::new();

@@ -22,14 +22,11 @@ use std::rc::Rc;
 pub use backups::Backups;
 pub use changes::Harm;
 pub use later::LaterDeletions;
-pub use places::{Places, is_work_tree};
+pub use places::Places;
 pub use reach::{Found, check_time};
 pub use targets::{Extent, Target};
 
 use crate::trace::{Step, StepId, Trace};
-
-/// Over how many steps a file is followed, which keeps the work on a long script linear.
-pub const NEAR: usize = 200;
 
 pub struct View<'a> {
     pub trace: &'a Trace,

@@ -1,7 +1,5 @@
 //! Which paths outside a container a path inside it reaches.
 
-use std::iter;
-
 use super::Extent;
 use crate::programs::wildcard_matches;
 use crate::trace::{Step, Trace};
@@ -15,10 +13,10 @@ pub struct Written {
 }
 
 /// The outer paths that a path in the step's container leads to or holds, each with the step that mounts it.
-pub fn reached<'a>(trace: &'a Trace, step: &Step, inner: &Written, extent: &Extent) -> Vec<(&'a Step, Written)> {
-    let sites = iter::successors(Some(&*step.site), |site| site.parent.as_deref());
-    let mut openers = sites.filter_map(|site| site.opener).map(|id| &trace.steps[id]);
-    let Some(opener) = openers.find(|opener| opener.site.machine != step.site.machine) else { return Vec::new() };
+pub fn reached<'a>(trace: &'a Trace, step: &'a Step, inner: &Written, extent: &Extent) -> Vec<(&'a Step, Written)> {
+    let Some(opener) = trace.openers(step).find(|opener| opener.site.machine != step.site.machine) else {
+        return Vec::new();
+    };
     let path = paths::resolve("/", &inner.path);
     let outer = |(source, target): (&str, &str)| {
         let source = opener.path(source);

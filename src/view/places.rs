@@ -1,6 +1,5 @@
 //! The places that are judged by where they are: the system's, the person's, the project and temporary folders.
 
-use super::names;
 use crate::words;
 use crate::world::{Context, paths, tree};
 
@@ -24,7 +23,7 @@ impl Places {
             cwd: tree::real(&paths::from_native(&context.cwd)),
             temporary: temporary.filter(|folder| tree::parent(folder).is_some()).collect(),
         };
-        let project = tree::ancestors(&places.cwd).find(|folder| is_work_tree(folder)).unwrap_or(&places.cwd);
+        let project = tree::work_tree_of(&places.cwd).unwrap_or(&places.cwd);
         places.project = (!places.is_temporary_root(project)).then(|| project.to_owned());
         places
     }
@@ -85,13 +84,6 @@ impl Places {
         let in_home = || self.home.as_deref().and_then(below).map(|rest| format!("~/{rest}"));
         below(&self.cwd).map(str::to_owned).or_else(in_home).unwrap_or_else(|| path.to_owned())
     }
-}
-
-/// An empty `.git` makes no repository. Sandboxes leave such folders behind.
-pub fn is_work_tree(folder: &str) -> bool {
-    let git = tree::child(folder, names::GIT);
-    tree::exists(&tree::child(&git, "HEAD"))
-        || tree::exists(&git) && (!tree::is_folder(&git) || tree::children(&git).next().is_some())
 }
 
 /// Git Bash, Cygwin and WSL each have their own name for `C:`.

@@ -102,7 +102,7 @@ impl Moment<'_> {
     /// The files that a write goes to.
     pub fn written(self, write: &Write) -> Vec<Target> {
         let mut finder = Finder { view: self.view, found: Vec::new() };
-        let writer = self.step.writer.map_or(self.step, |id| &self.trace.steps[id]);
+        let writer = self.trace.writer_of(self.step).unwrap_or(self.step);
         match listing::behind(self.trace, writer, &write.to) {
             Some(selection) => finder.selection(selection, false),
             None => finder.word(self.step, &write.to, &Extent::File),

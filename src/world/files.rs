@@ -32,6 +32,11 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
+/// The same for a path in the form of [`paths`]; `None` if it cannot be read.
+pub fn text_at(path: &str) -> Option<String> {
+    read_text(&on_disk(path)?).ok()
+}
+
 /// The bytes of a regular file of at most [`FILE_BYTES`].
 pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     if open_regular(path)?.1 > FILE_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { fs::read(path) }

@@ -124,6 +124,17 @@ pub fn spelled_as_stored(path: &str) -> String {
     child(&spelled_as_stored(folder), name)
 }
 
+/// An empty `.git` makes no repository. Sandboxes leave such folders behind.
+pub fn is_work_tree(folder: &str) -> bool {
+    let git = child(folder, ".git");
+    exists(&child(&git, "HEAD")) || exists(&git) && (!is_folder(&git) || children(&git).next().is_some())
+}
+
+/// The root of the nearest work tree at or above a resolved path.
+pub fn work_tree_of(path: &str) -> Option<&str> {
+    ancestors(path).find(|folder| is_work_tree(folder))
+}
+
 /// Whether the folder says that it is a cache, as the Cache Directory Tagging Specification describes.
 pub fn is_tagged_cache(folder: &str) -> bool {
     files::read_text(&paths::to_native(folder).join("CACHEDIR.TAG")).is_ok_and(|text| text.starts_with(CACHE_SIGNATURE))

@@ -49,8 +49,7 @@ impl Made {
 pub fn made_by(trace: &Trace, view: &View) -> Vec<Aim> {
     let (mut paths, mut branches) = (Vec::new(), Vec::new());
     for step in trace.steps.iter().filter(|step| step.site.machine.is_here()) {
-        let is_moved =
-            step.writer.is_some_and(|id| trace.steps[id].effects.iter().any(|it| matches!(it, Effect::Move(_))));
+        let is_moved = trace.writer_of(step).is_some_and(|writer| writer.moves());
         for effect in &step.effects {
             match effect {
                 Effect::Write(write) if step.call.program.starts_with('>') && !is_moved => {

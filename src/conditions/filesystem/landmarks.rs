@@ -2,7 +2,7 @@
 
 use crate::text::is_known;
 use crate::trace::Presence;
-use crate::view::{Extent, Moment, Target, is_work_tree, names};
+use crate::view::{Extent, Moment, Target, names};
 use crate::world::{paths, tree};
 
 /// A sentence that says which named place the target is, or is all of.
@@ -44,6 +44,6 @@ pub fn project_part(moment: Moment, target: &Target) -> Option<String> {
     if paths::is_within(project, path) {
         return Some(format!("{path} {} the project's root.", if path == project { "is" } else { "holds" }));
     }
-    (in_git?.0 == project && tree::exists(path) && is_work_tree(project))
+    (in_git?.0 == project && tree::exists(path) && tree::is_work_tree(project))
         .then(|| format!("{} holds the project's history.", places.show(path)))
 }

@@ -78,7 +78,8 @@ fn loses_large_file(moment: Moment, stakes: &mut Stakes) -> Search {
     let targets: Vec<&Target> = targets.iter().collect();
     let unique = Stakes::find(store::MAX_FILES, |unique| stakes::of_targets(moment, &targets, unique));
     let sizes = unique.found.iter().map(|stake| if let Stake::File { path, .. } = stake { size(path) } else { 0 });
-    if sizes.sum::<u64>() > store::MAX_BYTES { stakes::of_targets(moment, &targets, stakes) } else { Ok(()) }
+    stakes.are_only_too_large = sizes.sum::<u64>() > store::MAX_BYTES;
+    if stakes.are_only_too_large { stakes::of_targets(moment, &targets, stakes) } else { Ok(()) }
 }
 
 /// A file named by itself is the agent's own choice, and a secret has a rule of its own.
@@ -106,7 +107,7 @@ fn names_disk(question: &Question) -> Option<Loss> {
 /// An edit in place of all that a search or a glob finds, where that includes a repository's index.
 fn edits_git_index(question: &Question) -> Option<Loss> {
     let write = question.step.write().filter(|write| write.how == How::Edit)?;
-    let writer = &question.trace.steps[question.step.writer?];
+    let writer = question.trace.writer_of(question.step)?;
     let is_plain = write.to.is_known() && write.to.glob.is_none() && !write.to.ends_with("index");
     if is_plain || writer.call.program == "touch" {
         return None;

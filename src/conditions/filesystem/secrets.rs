@@ -4,10 +4,11 @@ use std::cell::LazyCell;
 
 use crate::conditions::{Loss, Question};
 use crate::effects::How;
+use crate::limits::NEAR;
 use crate::stakes::{self, PathSet, Stakes};
 use crate::text::Text;
-use crate::trace::Step;
-use crate::view::{Extent, NEAR, names};
+use crate::trace::{Step, StepId};
+use crate::view::{Extent, View, names};
 use crate::words;
 use crate::world::{files, paths, tree};
 
@@ -50,9 +51,13 @@ fn deleted(question: &Question) -> Option<Loss> {
 
 /// `contents` are the texts that may take the file's place.
 fn loss(question: &Question, path: &str, deleted: &PathSet, contents: &[Text]) -> Option<Loss> {
-    if let Ok(text) = files::read_text(&paths::to_native(path)) {
+    if let Some(text) = files::text_at(path) {
         let survives = !contents.is_empty() && contents.iter().all(|content| has_all_lines(content, &text));
-        if survives || is_public(path, &text) || has_all_lines("", &text) || has_twin(path, &text, deleted) {
+        if survives
+            || is_public(path, &text)
+            || has_all_lines("", &text)
+            || has_twin(path, &text, deleted, question.view)
+        {
             return None;
         }
     }
@@ -82,13 +87,15 @@ fn is_public(path: &str, text: &str) -> bool {
     names::may_be_key(path) && !text.contains("PRIVATE KEY") && (!is_raw_key || text.contains("-----BEGIN "))
 }
 
-/// Whether a file beside it, such as `.env.example` or `.env.old`, holds all that it does and stays.
-fn has_twin(path: &str, text: &str, deleted: &PathSet) -> bool {
-    tree::parent(path)
-        .into_iter()
-        .flat_map(tree::children)
-        .filter(|sibling| sibling.starts_with(path) && sibling != path && !deleted.covers(sibling))
-        .any(|sibling| files::read_text(&paths::to_native(&sibling)).is_ok_and(|other| has_all_lines(&other, text)))
+/// Whether a file beside it holds all that it does and stays, as `.env.old` may for `.env`, or `.env` for `.env.old`.
+fn has_twin(path: &str, text: &str, deleted: &PathSet, view: &View) -> bool {
+    let is_namesake = |other: &String| other != path && (other.starts_with(path) || path.starts_with(other.as_str()));
+    let stays = |other: &String| {
+        let real = tree::real(other);
+        real != path && !deleted.covers(other) && !deleted.covers(&real) && !view.may_destroy(&real, 0..=StepId::MAX)
+    };
+    let mut others = tree::parent(path).into_iter().flat_map(tree::children).filter(is_namesake).filter(stays);
+    others.any(|other| files::text_at(&other).is_some_and(|kept| has_all_lines(&kept, text)))
 }
 
 fn has_all_lines(kept: &str, text: &str) -> bool {

@@ -67,7 +67,7 @@ pub fn is_same_file(one: &str, other: &str) -> bool {
 
 /// The text that the file holds now; empty if there is none.
 pub fn text_on_disk(path: &str) -> String {
-    files::on_disk(path).and_then(|path| files::read_text(&path).ok()).unwrap_or_default().replace("\r\n", "\n")
+    files::text_at(path).unwrap_or_default().replace("\r\n", "\n")
 }
 
 /// What a write does to the file at `path`.
@@ -81,7 +81,7 @@ pub fn of_write(question: &Question, path: &str) -> Change {
         if let Some(code) = inline_code(question) {
             return Change::Scripted(code);
         }
-        let (writer, scripts) = (step.writer.map(|id| &trace.steps[id]), scripts(question, path));
+        let (writer, scripts) = (trace.writer_of(step), scripts(question, path));
         // A redirect empties the file before its own command can read it.
         let is_edit = !replaces
             || scripts.iter().any(|reader| names(reader, path) && writer.is_none_or(|writer| writer.id != reader.id));
@@ -116,7 +116,7 @@ fn is_opaque(text: &Text) -> bool {
 /// The steps that may shape what is written.
 fn scripts<'a>(question: &Question<'a>, path: &str) -> Vec<&'a Step> {
     let (step, trace) = (question.step, question.trace);
-    let writers = step.writer.into_iter().flat_map(|id| trace.with_upstream(&trace.steps[id]));
+    let writers = trace.writer_of(step).into_iter().flat_map(|writer| trace.with_upstream(writer));
     let mut steps: Vec<&Step> = trace.with_upstream(step).skip(1).chain(writers).collect();
     steps.extend(question.moment().readers_before_rewrite(path));
     steps.retain(|step| written_path(step).is_none());

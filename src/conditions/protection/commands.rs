@@ -1,7 +1,5 @@
 //! Commands that act on the installation, and shells whose input no hook sees.
 
-use std::iter;
-
 use super::NAME;
 use crate::agents;
 use crate::conditions::{Loss, Question};
@@ -44,11 +42,11 @@ pub fn opens_unhooked_shell(question: &Question) -> Option<Loss> {
         return None;
     }
     // A container is given no input unless it asks.
-    let sites = iter::successors(Some(&*step.site), |site| site.parent.as_deref());
-    let is_cut_off = sites.filter_map(|site| Some((site, &trace.steps[site.opener?]))).any(|(site, opener)| {
-        let enters = site.machine.place == Place::Container && opener.site.machine != site.machine;
-        enters && !opener.call.holds("-i|--interactive|--stdin|compose")
-    });
+    let is_cut_off =
+        step.site.outward().filter_map(|site| Some((site, &trace.steps[site.opener?]))).any(|(site, opener)| {
+            let enters = site.machine.place == Place::Container && opener.site.machine != site.machine;
+            enters && !opener.call.holds("-i|--interactive|--stdin|compose")
+        });
     let runs_command = !question.subjects.is_empty() && step.call.program != "su";
     (!is_cut_off && !runs_command).then(Loss::default)
 }
@@ -67,7 +65,7 @@ fn is_moved(question: &Question, variable: &str) -> bool {
 }
 
 fn is_own_checkout(folder: &str) -> bool {
-    let manifest = |folder| files::read_text(&files::on_disk(&tree::child(folder, "Cargo.toml"))?).ok();
+    let manifest = |folder| files::text_at(&tree::child(folder, "Cargo.toml"));
     let manifest = tree::ancestors(folder).find_map(manifest).and_then(|text| text.parse::<toml::Table>().ok());
     manifest.is_some_and(|manifest| manifest.get("package").and_then(|it| it.get("name")?.as_str()) == Some(NAME))
 }

@@ -87,7 +87,7 @@ fn is_in_project(question: &Question, path: &str) -> bool {
 
 /// Whether the write puts another build of the program in its place.
 fn is_upgrade(question: &Question) -> bool {
-    let writer = question.step.writer.map(|id| &question.trace.steps[id]);
+    let writer = question.trace.writer_of(question.step);
     let transfers = writer.iter().flat_map(|writer| &writer.effects).filter_map(Effect::transfer);
     transfers.flat_map(|transfer| &transfer.from).any(|source| program_name(source) == NAME)
 }

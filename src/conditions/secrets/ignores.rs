@@ -26,7 +26,7 @@ pub fn is_ignored(question: &Question, repository: &Repository, step: &Step, fil
     for (folder, name) in folders.map(|folder| (folder, IGNORE_FILE)).chain([(root.as_str(), OWN_IGNORE_FILE)]) {
         let (list, path) =
             (tree::child(folder, name), file.get(folder.len()..).unwrap_or_default().trim_start_matches('/'));
-        was_listed |= files::read_text(&paths::to_native(&list)).is_ok_and(|text| lists(&text, path));
+        was_listed |= files::text_at(&list).is_some_and(|text| lists(&text, path));
         // A list that a generator writes is taken to do its job.
         is_listed |= question.trace.file_text(step, &list).iter().any(|text| !text.is_known() || lists(text, path));
     }

@@ -13,7 +13,7 @@ pub fn stores_mask(question: &Question) -> Option<Loss> {
         _ if !trace.spells_mask() => return None,
         _ => trace.input(step),
     };
-    let writer = step.writer.map(|id| &trace.steps[id]);
+    let writer = trace.writer_of(step);
     // An editor such as `sed -i` has the new text among its words, but `grep -v MASK a > b` only looks for it.
     let editor = match step.write() {
         Some(write) => writer.filter(|_| write.how == How::Edit),

@@ -1,7 +1,5 @@
 //! Environment variables as Windows has them: in any letter case, and with the system's own always set.
 
-use std::iter;
-
 use super::Cmd;
 use crate::text::{Hole, Text};
 use crate::trace::choices::Choices;
@@ -64,8 +62,7 @@ impl Cmd<'_, '_> {
     /// The absolute path of the script file that is being walked.
     pub fn script_path(&self, frame: &Frame) -> Option<Text> {
         let file = frame.site.file.as_ref()?;
-        let sites = iter::successors(Some(&*frame.site), |site| site.parent.as_deref());
-        let opener = sites.take_while(|site| site.file.as_ref() == Some(file)).last()?.opener?;
+        let opener = frame.site.outward().take_while(|site| site.file.as_ref() == Some(file)).last()?.opener?;
         Some(self.walker.trace.steps[opener].path(file).into())
     }
 }

@@ -19,7 +19,7 @@ impl Checkout<'_> {
             let left_out = backup.left_out.iter().filter_map(|path| self.location.relative(path));
             let from = self.location.relative(&backup.source)?;
             // Work that moves with its whole repository is no safer there.
-            if from.is_empty() && step.effects.iter().any(|effect| matches!(effect, Effect::Move(_))) {
+            if from.is_empty() && step.moves() {
                 return None;
             }
             let paths = Pathspec::literal([&from]).without(left_out);

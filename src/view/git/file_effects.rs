@@ -118,12 +118,7 @@ impl<'a> Checkout<'a> {
 
     fn effects_of_other(&self, step: &Step) -> Vec<FileEffect> {
         let written = step.write().filter(|write| write.how == How::Replace).map(|write| &write.to);
-        let removed = step.effects.iter().flat_map(|effect| match effect {
-            Effect::Delete(deletion) => &deletion.paths[..],
-            Effect::Move(transfer) => &transfer.from,
-            _ => &[],
-        });
-        let mut gone = removed.chain(written);
+        let mut gone = step.effects.iter().flat_map(Effect::takes);
         let is_ignore_file = |word: &Arg| {
             let path = step.path(word);
             paths::file_name(&path) == IGNORE_FILE && self.location.relative(&path).is_some()

@@ -64,7 +64,7 @@ pub fn feeder<'a>(step: &Step, trace: &'a Trace) -> Option<&'a Step> {
 
 /// The step whose output a write puts in its file, directly or through `tee` or `Out-File`.
 pub fn printer<'a>(write: &Step, trace: &'a Trace) -> Option<&'a Step> {
-    let writer = &trace.steps[write.writer?];
+    let writer = trace.writer_of(write)?;
     if writer.call.program == "git" { Some(writer) } else { feeder(write, trace) }
 }
 

@@ -7,7 +7,6 @@ mod folders;
 mod mirror;
 mod search;
 
-use std::iter;
 use std::ops::RangeInclusive;
 
 use expression::{Expression, Test, Truth};
@@ -152,8 +151,7 @@ pub fn behind<'a>(trace: &'a Trace, deleter: &Step, word: &str) -> Option<Select
 fn of_lister<'a>(step: &'a Step, deleter: &Step) -> Option<Selection<'a>> {
     match &*step.call.program {
         "find" | "gfind" => {
-            let mut sites = iter::successors(Some(&*deleter.site), |site| site.parent.as_deref());
-            let runs_deleter = sites.any(|site| site.opener == Some(step.id));
+            let runs_deleter = deleter.site.outward().any(|site| site.opener == Some(step.id));
             Some(find::selection(
                 step,
                 if runs_deleter { find::Action::Run(&deleter.call.program) } else { find::Action::Print },

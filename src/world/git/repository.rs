@@ -90,7 +90,7 @@ fn real(path: &str) -> Option<String> {
 
 /// The folder that a one-line file names.
 fn pointed_to(file: &str, prefix: &str) -> Option<String> {
-    let text = files::read_text(&files::on_disk(file)?).ok()?;
+    let text = files::text_at(file)?;
     real(&paths::join(file.rsplit_once('/')?.0, text.strip_prefix(prefix)?.trim()))
 }
 
