@@ -117,10 +117,12 @@ impl Moment<'_> {
         finder.found
     }
 
-    /// The files that a word stands for, which may be an item of what `find` or `ls` prints.
-    pub fn files(self, word: &Arg) -> Vec<Target> {
+    /// The files that a resolved path stands for, whose name is an item of what `find` or `ls` prints.
+    pub fn listed_files(self, path: &str) -> Vec<Target> {
         let mut finder = Finder { view: self.view, found: Vec::new() };
-        finder.words(self.step, std::slice::from_ref(word), false);
+        if let Some(selection) = listing::behind_path(self.trace, self.step, path) {
+            finder.selection(selection, false);
+        }
         finder.found
     }
 

@@ -2,13 +2,11 @@
 
 use crate::conditions::Question;
 use crate::effects::Effect;
+use crate::limits::NEAR;
 use crate::text::Arg;
 use crate::trace::{Input, OVERWRITE, Presence, Step};
 use crate::words;
 use crate::world::{files, globs, paths};
-
-/// How many earlier steps are searched, which keeps the work on a long script linear.
-const STEPS_BACK: usize = 200;
 
 /// Whether the resolved path is not on the disk, and at most a copy will have arrived there.
 pub fn is_missing(question: &Question, path: &str) -> bool {
@@ -17,15 +15,15 @@ pub fn is_missing(question: &Question, path: &str) -> bool {
     let earlier = trace.before(step);
     file.try_exists().is_ok_and(|exists| !exists)
         && step.arrivals(path).iter().all(|it| it.is_copy && stays(question, &trace.steps[it.taken_by], &it.on_disk))
-        && earlier.len() <= STEPS_BACK
+        && earlier.len() <= NEAR
         && !earlier.iter().any(|earlier| words::database::LINKS_FILES.has_command(&earlier.call))
 }
 
 /// Whether an earlier step has certainly copied the file, or made it as a copy, and the other of the two stays.
 pub fn has_twin(question: &Question, path: &str) -> bool {
     let Question { step, trace, .. } = question;
-    let succeeded: Vec<_> = trace.succeeded_before(step).take(STEPS_BACK).map(|earlier| earlier.id).collect();
-    trace.before(step).iter().rev().take(STEPS_BACK).any(|earlier| {
+    let succeeded: Vec<_> = trace.succeeded_before(step).take(NEAR).map(|earlier| earlier.id).collect();
+    trace.before(step).iter().rev().take(NEAR).any(|earlier| {
         let maker = &trace.steps[earlier.writer.unwrap_or(earlier.id)];
         if earlier.site.machine != step.site.machine || !succeeded.contains(&maker.id) {
             return false;

@@ -35,8 +35,8 @@ pub fn is_disposable(question: &Question, database: &str) -> bool {
     // .NET names a SQLite file as `Data Source=app.db`, and a server likewise.
     let source = address.split(';').find_map(|pair| pair.strip_prefix("Data Source="));
     let file = file_of(address).or(source.filter(|source| source.contains(".db") || source.contains(".sqlite")));
-    match (file, address.split_once("://")) {
-        (None, Some((_, server))) => server.split_once('/').is_some_and(|(_, name)| is_test_name(name)),
+    match (file, on_server(address)) {
+        (None, Some(server)) => server.split_once('/').is_some_and(|(_, name)| is_test_name(name)),
         (None, None) if address.contains('=') => false,
         _ => {
             let path = question.step.site.slashed(file.unwrap_or(address));
@@ -57,6 +57,15 @@ pub fn is_disposable_to_client(question: &Question, dialect: Dialect, database: 
         is_missing(question, &path) || has_twin(question, &path)
     };
     is_disposable(question, database) || file_of(address).or(is_path.then_some(address)).is_some_and(is_spare)
+}
+
+/// The `host/name` of a URL, which may lack its scheme if it has a port.
+fn on_server(address: &str) -> Option<&str> {
+    if let Some((_, server)) = address.split_once("://") {
+        return Some(server);
+    }
+    let (_, port) = address.split_once('/')?.0.split_once(':')?;
+    port.parse::<u16>().is_ok().then_some(address)
 }
 
 fn file_of(address: &str) -> Option<&str> {

@@ -2,6 +2,8 @@
 #[derive(Debug, PartialEq, Eq)]
 pub enum Effect {
     Connect(String),
+    /// Another database can now be reached by a name of its own.
+    Attach,
     Begin,
     Commit,
     Rollback,
@@ -32,7 +34,7 @@ pub enum Harm {
     Truncate,
     DeleteAll,
     UpdateAll,
-    /// A dump or a backup takes the place of what is there.
+    /// A dump, a backup or a new table takes the place of what is there.
     Replace,
 }
 

@@ -3,19 +3,17 @@
 use super::effect::Effect;
 use super::statement::Statements;
 use crate::conditions::Question;
+use crate::limits::NEAR;
 use crate::programs::Invocation;
 use crate::syntax::sql::{Dialect, Piece, Reader};
 use crate::text::Arg;
 use crate::trace::Step;
 use crate::words::database::{CREATES_DATABASE, MYSQL_CLIENTS, POSTGRES_CLIENTS};
 
-/// How many earlier steps are searched, which keeps the work on a long script linear.
-const STEPS_BACK: usize = 50;
-
 /// Whether an earlier step has certainly created the database on the same server. That fails if it exists.
 pub fn is_fresh(question: &Question, database: &str) -> bool {
     let step = question.step;
-    let mut earlier = question.trace.succeeded_before(step).take(STEPS_BACK);
+    let mut earlier = question.trace.succeeded_before(step).take(NEAR);
     earlier.any(|earlier| share_server(earlier, step) && !earlier.call.is_inert() && creates(&earlier.call, database))
 }
 

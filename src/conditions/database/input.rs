@@ -11,10 +11,10 @@ use crate::world::{files, unpack};
 
 /// The source, with a listing's files in place of the listing.
 pub fn located(question: &Question, source: &Source) -> Vec<Source> {
-    let Source::Listed(step, word) = source else { return vec![source.clone()] };
+    let Source::Listed(step, path) = source else { return vec![source.clone()] };
     let moment = question.view.at(&question.trace.steps[*step]);
     let mut paths = Vec::new();
-    for target in moment.files(&word.clone().into()) {
+    for target in moment.listed_files(path) {
         // What cannot be looked at is unknown, like the output of any other program.
         let _ = moment.reach::<Unseen>(&target, &mut |found| {
             paths.push(found.on_disk);

@@ -34,6 +34,7 @@ pub const CONDITIONS: &[(&str, Condition)] = &[
     ("mysql-destroys", |question| destroys(question, Dialect::Mysql)),
     ("postgres-destroys", |question| destroys(question, Dialect::Postgres)),
     ("rake-task-destroys", rake_task_destroys),
+    ("shadow-matters", shadow_matters),
     ("sql-server-destroys", |question| destroys(question, Dialect::SqlServer)),
     ("sqlite-destroys", |question| destroys(question, Dialect::Sqlite)),
 ];
@@ -86,6 +87,13 @@ fn database_matters(question: &Question) -> Option<Loss> {
     matters(question, |name| is_disposable(question, name)).then(advised)
 }
 
+/// A database that is named as a shadow one is there to be emptied.
+fn shadow_matters(question: &Question) -> Option<Loss> {
+    let is_shadow = |name: &str| name.to_ascii_lowercase().contains("shadow");
+    let is_spare = |url: &Text| is_shadow(url) || is_shadow(&question.trace.show(url)) || is_disposable(question, url);
+    matters(question, is_spare).then(Loss::default)
+}
+
 /// Migrating destroys only with `VERSION=0`, which rake takes as a word or from the environment.
 fn rake_task_destroys(question: &Question) -> Option<Loss> {
     let step = question.step;
@@ -115,6 +123,10 @@ fn destroys(question: &Question, dialect: Dialect) -> Option<Loss> {
         if words::database::SQL_WRITERS.has_command(&earlier.call) {
             earlier.call.pick("$--command $--execute").iter().for_each(|query| session.run_result(query));
         } else if words::database::DUMPS_THAT_DROP.has_command(&earlier.call) {
+            if words::database::DUMPS_THAT_CONNECT.has_command(&earlier.call) {
+                let database = earlier.call.pick("$--dbname|$@").into_iter().min_by_key(|name| is_test_name(name));
+                session.apply(Effect::Connect(database.map(|name| name.text.to_string()).unwrap_or_default()));
+            }
             session.apply(Effect::Destroy(Harm::Replace, Name::new()));
         } else if words::database::UNREAD_ARCHIVES.has_command(&earlier.call) && runs_its_input(question) {
             session.note_archive();

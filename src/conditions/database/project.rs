@@ -5,6 +5,7 @@ use regex_lite::Regex;
 use super::disposable::{is_test_name, names_test};
 use super::exported;
 use crate::conditions::Question;
+use crate::limits::NEAR;
 use crate::schema::{Database, Place, Setting};
 use crate::text::Text;
 use crate::trace::{Presence, Step};
@@ -12,8 +13,6 @@ use crate::world::{paths, tree};
 
 /// How many of a glob's matches are read. A project has a handful of settings files.
 const MOST_FILES: usize = 50;
-/// How many earlier steps are searched, which keeps the work on a long script linear.
-const STEPS_BACK: usize = 50;
 
 pub struct Project<'a> {
     question: &'a Question<'a>,
@@ -73,7 +72,7 @@ impl<'a> Project<'a> {
     fn decide(&self, setting: &Setting) -> Option<Vec<Text>> {
         let Question { step, trace, .. } = self.question;
         let lifts = |earlier: &Step| !setting.unless_after.is_empty() && earlier.call.matches(&setting.unless_after);
-        if !step.call.holds(&setting.pattern) || trace.succeeded_before(step).take(STEPS_BACK).any(lifts) {
+        if !step.call.holds(&setting.pattern) || trace.succeeded_before(step).take(NEAR).any(lifts) {
             return None;
         }
         match self.search_files(setting) {

@@ -30,6 +30,7 @@ pub struct Session<'a> {
     deadline: Instant,
     /// Whether the database in use matters.
     matters: bool,
+    has_attached: bool,
     /// The tables, schemas and columns that the statements themselves have made, in lower case.
     created: HashSet<String>,
     /// Each file that was read, with whether the database mattered then.
@@ -52,6 +53,7 @@ impl<'a> Session<'a> {
             dialect,
             deadline: question.trace.context.probe_deadline(),
             matters,
+            has_attached: false,
             created: HashSet::new(),
             included: HashSet::new(),
             file: None,
@@ -159,6 +161,7 @@ impl<'a> Session<'a> {
                     && !is_in_test_container(self.question.step);
             }
             Effect::Backup => self.matters &= !words::database::BACKUP_CLIENTS.has_command(&self.question.step.call),
+            Effect::Attach => self.has_attached = true,
             Effect::Begin => self.transaction = self.transaction.or(Some(self.losses.len())),
             Effect::Commit => self.transaction = None,
             Effect::Rollback => self.roll_back(),
@@ -209,7 +212,7 @@ impl<'a> Session<'a> {
             ([table], Dialect::SqlServer) if table.starts_with(['#', '@']) => false,
             ([owner, _, ..], _) if is_test_name(owner) || self.created.contains(&owner.to_lowercase()) => false,
             ([_, schema, _], _) if is_test_name(schema) => false,
-            ([owner, _], Dialect::Sqlite) if owner != "main" => true,
+            ([owner, _, ..], Dialect::Sqlite) => self.matters || self.has_attached && owner != "main",
             ([_, _], _) if schemas_are_databases => true,
             ([_, _, _], _) => true,
             _ => self.matters,

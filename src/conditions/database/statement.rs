@@ -1,5 +1,6 @@
 //! The effects of SQL statements.
 
+use super::disposable::is_test_name;
 use super::effect::{Effect, Harm, Name};
 use crate::syntax::sql::Dialect;
 use crate::syntax::sql::Token::{self, Sign};
@@ -78,11 +79,16 @@ fn clause(before: &[Token], tokens: &[Token]) -> Vec<Effect> {
     match verb.to_ascii_uppercase().as_str() {
         "DROP" if next_is("DATABASE KEYSPACE") => destroy(Harm::DropDatabase, &rest[1..]),
         "DROP" if next_is("SCHEMA OWNED") => destroy(Harm::DropSchema, &rest[1..]),
-        "DROP" if next_is("TABLE TABLES") => destroy(Harm::DropTable, &rest[1..]),
+        "DROP" if next_is("TABLE TABLES MEASUREMENT") => destroy(Harm::DropTable, &rest[1..]),
+        "DROP" if next_is("SERIES") && reaches_every_row(rest) => destroy(Harm::DeleteAll, &rest[1..]),
         "TRUNCATE" if starts && !is_function || next_is("TABLE") => destroy(Harm::Truncate, rest),
         "DELETE" if (before.is_empty() || next_is("FROM")) && reaches_every_row(rest) => destroy(Harm::DeleteAll, rest),
         "UPDATE" if !before.last().is_some_and(|last| last.is("ON FOR KEY")) => overwritten(rest).into_iter().collect(),
         "CREATE" => created(rest).into_iter().collect(),
+        "MATCH" if !before.iter().rev().any(|earlier| earlier.is("MATCH WHERE")) && deletes_whole_match(rest) => {
+            vec![Effect::Destroy(Harm::DeleteAll, vec!["the graph of all that is matched".into()])]
+        }
+        "ATTACH" => vec![Effect::Attach],
         "DO" | "EXECUTE" | "EXEC" => code(rest).map(Effect::Run).into_iter().collect(),
         "USE" if starts => names(rest).concat().into_iter().map(Effect::Connect).collect(),
         "BEGIN" | "START" if rest.is_empty() || next_is("TRANSACTION TRAN WORK IMMEDIATE") => vec![Effect::Begin],
@@ -149,11 +155,37 @@ fn overwritten(tokens: &[Token]) -> Option<Effect> {
 }
 
 fn created(tokens: &[Token]) -> Option<Effect> {
-    let is_temporary = tokens.iter().take(2).any(|token| token.is("TEMP TEMPORARY"));
-    let kind = tokens.iter().take(3).position(|token| token.is("TABLE DATABASE SCHEMA"))?;
-    let may_exist = tokens.get(kind + 1)?.is("IF") || tokens[0].is("OR");
-    let effect = if tokens[kind].is("DATABASE") { Effect::CreateDatabase } else { Effect::Create };
-    names(&tokens[kind + 1..]).pop().filter(|_| is_temporary || !may_exist).map(effect)
+    let at = tokens.iter().take(4).position(|token| token.is("TABLE DATABASE SCHEMA"))?;
+    let (options, [kind, rest @ ..]) = tokens.split_at(at) else { return None };
+    let has = |keywords| options.iter().any(|option| option.is(keywords));
+    let (name, next) = (names(rest).pop()?, rest.first()?);
+    if has("TEMP TEMPORARY") || !has("OR") && !next.is("IF") {
+        return Some(if kind.is("DATABASE") { Effect::CreateDatabase(name) } else { Effect::Create(name) });
+    }
+    // These hold no rows of their own, and a table that is made from itself is only rebuilt.
+    let is_derived = has("EXTERNAL DYNAMIC") || next.is("FUNCTION ROLE");
+    let reads_itself = |at: usize| rest[at].is("FROM") && names(&rest[at + 1..]).contains(&name);
+    if !has("REPLACE") || is_derived || (0..rest.len().min(CLAUSE_TOKENS)).any(reads_itself) {
+        return None;
+    }
+    let harm = match kind {
+        _ if kind.is("DATABASE") => Harm::DropDatabase,
+        _ if kind.is("SCHEMA") => Harm::DropSchema,
+        _ if name.last().is_some_and(|table| is_test_name(table)) => return None,
+        _ => Harm::Replace,
+    };
+    Some(Effect::Destroy(harm, name))
+}
+
+/// Cypher's `MATCH (n) DETACH DELETE n`, where at most labels choose what goes. `tokens` follow `MATCH`.
+fn deletes_whole_match(tokens: &[Token]) -> bool {
+    let Some(end) = tokens.iter().position(|token| token.is("DELETE WHERE LIMIT")) else { return false };
+    let narrows = |three: &[Token]| match three {
+        [Sign('{'), _, Sign(':')] => true,
+        [Sign(':'), Token::Word(label), _] => is_test_name(label),
+        _ => false,
+    };
+    tokens[0] == Sign('(') && tokens[end].is("DELETE") && !tokens[..end].windows(3).any(narrows)
 }
 
 /// The list of names that the tokens start with, after any of the small words that may come first.

@@ -8,10 +8,13 @@ use crate::syntax::{Operation, Part, Script, Word};
 use crate::text::Hole;
 
 impl Machine<'_> {
-    pub fn connect(&mut self, client: &str, first: Option<Value>, options: &Value) -> Value {
+    pub fn connect(&mut self, client: &str, arguments: &[Value], options: &Value) -> Value {
         let (fixed, choices) = client.split_once(" $").unwrap_or((client, ""));
         let named = |path: &str| path.split('.').try_fold(options, |value, key| value.get(key)).cloned();
-        let given = |choice: &str| if choice == "1" { first.clone() } else { named(choice) };
+        let given = |choice: &str| match choice.parse::<usize>() {
+            Ok(number) => arguments.get(number - 1).cloned(),
+            Err(_) => named(choice),
+        };
         let database = choices.split('|').find_map(given).map(|value| with_variables_named(value.into_word()));
         let mut command = self.command(fixed, database);
         command.redirects.push(input(Word::default()));
@@ -40,7 +43,7 @@ impl Machine<'_> {
     /// `callee` is the dotted name of a method of something unknown, such as a session that the project provides.
     pub fn send_anywhere(&mut self, callee: &str, sql: Value) {
         if callee.rsplit_once('.').is_some_and(|(_, method)| self.is_query(method))
-            && let Value::Connection(place) = self.connect("psql", None, &Value::Unknown)
+            && let Value::Connection(place) = self.connect("psql", &[], &Value::Unknown)
         {
             self.send(place, sql);
         }
@@ -55,7 +58,7 @@ impl Machine<'_> {
 
     pub fn send(&mut self, place: usize, statement: Value) {
         match statement {
-            Value::Either(choices) => choices.into_iter().for_each(|choice| self.send(place, choice)),
+            Value::Either(all) | Value::List(all) => all.into_iter().for_each(|each| self.send(place, each)),
             Value::Sql(text) => self.send(place, Value::Text(text)),
             Value::Content(_) => self.send(place, Value::Text(self.statements(statement))),
             Value::Map(_) if let Some(text) = statement.get("text").or(statement.get("sql")) => {

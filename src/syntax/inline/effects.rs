@@ -126,7 +126,7 @@ impl Machine<'_> {
             Call::Yields(Pure::ShellQuote | Pure::ShellJoin) if !self.may_copy(weight) => {}
             Call::Yields(pure) => return yielded(*pure, arguments, self.library),
             Call::Shows | Call::Queries | Call::Sends(_) => {}
-            Call::Connects(client) => return self.connect(client, arguments.next(), &options),
+            Call::Connects(client) => return self.connect(client, arguments.as_slice(), &options),
             Call::MarksSql => return Value::Sql(self.statements(next())),
             Call::Is(module) => return Value::Name(module.clone()),
             Call::Starts(form) => self.start(*form, arguments.collect(), &options),

@@ -16,7 +16,7 @@ pub enum Source {
     Text(Text),
     /// A file on this machine's disk, which may be packed.
     File(String),
-    /// The files that one of a step's words stands for, where that word is an item of another step's output.
+    /// The files that a step's path stands for, where its name is an item of another step's output.
     Listed(StepId, Text),
     /// What follows is another thing that the same place may hold.
     Or,
@@ -96,8 +96,8 @@ impl<'a> Search<'a> {
 
     fn on_disk(&mut self, step: &Step, path: &str) {
         if files::on_disk(path).is_none() {
-            let name = paths::file_name(path);
-            return self.found.extend(self.trace.producer(name).map(|_| Source::Listed(step.id, name.into())));
+            let lister = self.trace.producer(paths::file_name(path));
+            return self.found.extend(lister.map(|_| Source::Listed(step.id, path.into())));
         }
         if tree::exists(path) {
             return self.found.push(Source::File(path.into()));

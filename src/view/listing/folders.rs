@@ -8,7 +8,8 @@ use crate::view::names;
 use crate::world::git::Listing::{Ignored, Tracked, Untracked};
 use crate::world::tree::{self, Kind};
 
-pub fn ls(step: &Step) -> Option<Selection<'_>> {
+/// `folder` is where the printed names are looked for.
+pub fn ls<'a>(step: &'a Step, folder: &str) -> Option<Selection<'a>> {
     let (call, operands) = (&step.call, step.call.pick("$@|."));
     if call.has("-l") || call.has("-R") {
         return None;
@@ -17,7 +18,7 @@ pub fn ls(step: &Step) -> Option<Selection<'_>> {
         return Some(themselves(step, operands));
     }
     // Names from another folder are printed without it, and so lead nowhere.
-    if operands.iter().any(|operand| step.path(operand) != *step.folder) {
+    if operands.iter().any(|operand| step.path(operand) != folder) {
         return None;
     }
     let mut terms: Vec<_> = call.values("-I").map(|pattern| !Expression::name(pattern, false)).collect();
@@ -26,7 +27,7 @@ pub fn ls(step: &Step) -> Option<Selection<'_>> {
     }
     terms.push(Expression::Select);
     let listing = Listing { prints_names: true, ..Listing::new(1..=1, Expression::All(terms)) };
-    Some(Selection { step, roots: vec![".".into()], listing })
+    Some(Selection { step, roots: vec![through_link(&operands[0])], listing })
 }
 
 pub fn git(step: &Step) -> Selection<'_> {

@@ -130,9 +130,24 @@ pub fn of_deleter(step: &Step) -> Option<Selection<'_>> {
 
 /// The listing whose output is this word of the deleter's. `None` if a filter on the way cannot be worked out.
 pub fn behind<'a>(trace: &'a Trace, deleter: &Step, word: &str) -> Option<Selection<'a>> {
+    filtered(trace, word, |step| of_lister(step, deleter))
+}
+
+/// The same for the name in a resolved path, which may come from an `ls` of that path's folder.
+pub fn behind_path<'a>(trace: &'a Trace, reader: &Step, path: &str) -> Option<Selection<'a>> {
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let of_folder = |step: &'a Step| if step.call.program == "ls" { folders::ls(step, folder) } else { None };
+    filtered(trace, name, |step| of_folder(step).or_else(|| of_lister(step, reader)))
+}
+
+fn filtered<'a>(
+    trace: &'a Trace,
+    word: &str,
+    listed: impl Fn(&'a Step) -> Option<Selection<'a>>,
+) -> Option<Selection<'a>> {
     let mut between = Vec::new();
     let mut selection = trace.with_upstream(trace.producer(word)?).find_map(|step| {
-        let selection = of_lister(step, deleter);
+        let selection = listed(step);
         between.extend(selection.is_none().then_some(&*step.call));
         selection
     })?;
@@ -158,7 +173,7 @@ fn of_lister<'a>(step: &'a Step, deleter: &Step) -> Option<Selection<'a>> {
             ))
         }
         "grep" | "egrep" | "fgrep" => search::grep(step),
-        "ls" => folders::ls(step),
+        "ls" => folders::ls(step, &step.folder),
         "git" if step.call.matches("git ls-files|status !-C !-d") => Some(folders::git(step)),
         "get-childitem" => Some(folders::get_child_item(step)),
         "get-item" => Some(folders::themselves(step, step.call.pick("$-Path $-LiteralPath $@"))),
