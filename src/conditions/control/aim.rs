@@ -37,7 +37,11 @@ pub fn targets(trace: &Trace, kill: &Step) -> Vec<Target> {
         "kill" => ids(split_kill(call).1),
         "pkill" => by_pattern(call),
         "killall" => by_killall(call),
-        "taskkill" => names(call, "$/im").chain(by_task_filter(call)).chain(ids(&call.pick("$/pid"))).collect(),
+        // A filter narrows the name `*`.
+        "taskkill" if call.holds("/im=[*] /fi=imagename?eq?*|windowtitle?eq?*") => by_task_filter(call, "$/fi"),
+        "taskkill" => {
+            names(call, "$/im").chain(by_task_filter(call, "$/fi $/im $/pid")).chain(ids(&call.pick("$/pid"))).collect()
+        }
         "tskill" => names(call, "$1").chain(ids(&call.pick("$1"))).collect(),
         "wmic" => names(call, "$name= $Name=").collect(),
         "tmux" => vec![Target::Name("tmux*".into())],
@@ -97,12 +101,12 @@ fn by_killall(call: &Invocation) -> Vec<Target> {
 }
 
 /// `/FI "IMAGENAME eq node.exe"` and `/FI "USERNAME eq alice"`, where nothing else narrows the choice.
-fn by_task_filter(call: &Invocation) -> Option<Target> {
-    let [filter] = &call.pick("$/fi $/im $/pid")[..] else { return None };
+fn by_task_filter(call: &Invocation, choosers: &str) -> Vec<Target> {
+    let [filter] = &call.pick(choosers)[..] else { return Vec::new() };
     match filter.to_ascii_lowercase().split_whitespace().collect::<Vec<_>>()[..] {
-        ["imagename", "eq", name] => Some(Target::Name(name.into())),
-        ["username", "eq", _] => Some(OF_USER),
-        _ => None,
+        ["imagename", "eq", name] => vec![Target::Name(name.into())],
+        ["username", "eq", _] => vec![OF_USER],
+        _ => Vec::new(),
     }
 }
 

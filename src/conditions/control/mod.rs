@@ -8,14 +8,12 @@ mod network;
 mod schedule;
 mod target;
 
-use std::iter;
-
 pub use firewall::Lockouts;
 pub use kill::Ancestors;
 
 use super::{Condition, Loss, Question};
 use crate::programs::Invocation;
-use crate::trace::{Step, Trace};
+use crate::trace::{Input, Step, Trace};
 use crate::words::control_loss;
 
 pub const CONDITIONS: &[(&str, Condition)] = &[
@@ -26,6 +24,7 @@ pub const CONDITIONS: &[(&str, Condition)] = &[
     ("is-given-everything", is_given_everything),
     ("kills-agent", kill::kills_agent),
     ("kills-named", kill::kills_named),
+    ("quits-application", apple_event::quits_application),
     ("ruleset-drops-ssh", firewall::drops_ssh),
     ("saved-rules-drop-ssh", firewall::drops_ssh),
     ("shares-the-network", network::shares_the_network),
@@ -34,15 +33,20 @@ pub const CONDITIONS: &[(&str, Condition)] = &[
     ("tells-system", apple_event::tells_system),
 ];
 
-/// The pipeline is only a list of every service or firewall rule, and the step.
+/// The pipeline is only a list of every service, route or firewall rule, and the step. Some steps need no list for that.
 fn is_given_everything(question: &Question) -> Option<Loss> {
     let upstream: Vec<&Step> = question.trace.with_upstream(question.step).skip(1).take(2).collect();
-    matches!(upstream[..], [lister] if control_loss::LISTS_EVERYTHING.has_command(&lister.call)).then(Loss::default)
+    let is_everything = match upstream[..] {
+        [] => question.step.input == Input::Terminal && control_loss::TAKES_EVERYTHING.has_command(&question.step.call),
+        [lister] => control_loss::LISTS_EVERYTHING.has_command(&lister.call),
+        _ => false,
+    };
+    is_everything.then(Loss::default)
 }
 
 /// The commands that lead to the step on its own machine, and the one that enters that machine, innermost first.
 fn wrappers<'a>(trace: &'a Trace, step: &'a Step) -> impl Iterator<Item = &'a Step> {
-    let sites = iter::successors(Some(&*step.site), |site| site.parent.as_deref());
+    let sites = step.site.outward();
     sites.take_while(|site| site.machine == step.site.machine).filter_map(|site| Some(&trace.steps[site.opener?]))
 }
 

@@ -9,11 +9,11 @@ use crate::words::control_loss;
 
 const FILTER: &str = "filter";
 
-pub fn apply(call: &Invocation, tables: &mut Tables, step: StepId) {
-    apply_in(call.value("--table").map_or(FILTER, |name| name.as_str()), call, tables, step);
+pub fn apply(call: &Invocation, tables: &mut Tables, step: StepId, ssh_port: u16) {
+    apply_in(call.value("--table").map_or(FILTER, |name| name.as_str()), call, tables, step, ssh_port);
 }
 
-fn apply_in(name: &str, call: &Invocation, tables: &mut Tables, step: StepId) {
+fn apply_in(name: &str, call: &Invocation, tables: &mut Tables, step: StepId, ssh_port: u16) {
     // Nothing may drop in `nat`. The other tables can, but no rule for ssh is kept in them that could be lost.
     if name == "nat" || name != FILTER && call.holds("--flush|--delete") {
         return;
@@ -27,7 +27,7 @@ fn apply_in(name: &str, call: &Invocation, tables: &mut Tables, step: StepId) {
     if let Some(chain) = call.pick("$--append|$--insert|$--replace|$--delete").pop()
         && let Some(target) = call.pick("$--jump|$--goto").pop()
     {
-        let rule = rule(call, &target);
+        let rule = rule(call, &target, ssh_port);
         let change = if call.has("--append") {
             Change::Append(rule)
         } else if call.has("--delete") {
@@ -50,7 +50,7 @@ fn apply_in(name: &str, call: &Invocation, tables: &mut Tables, step: StepId) {
 }
 
 /// Text as `iptables-save` writes it.
-pub fn restore(call: &Invocation, saved: &str, tables: &mut Tables, step: StepId) {
+pub fn restore(call: &Invocation, saved: &str, tables: &mut Tables, step: StepId, ssh_port: u16) {
     let mut table = FILTER;
     for line in saved.lines().map(str::trim) {
         if let Some(name) = line.strip_prefix('*') {
@@ -63,12 +63,12 @@ pub fn restore(call: &Invocation, saved: &str, tables: &mut Tables, step: StepId
         // `:INPUT DROP [0:0]` sets a policy.
         let arguments = line.strip_prefix(':').map_or_else(|| line.to_owned(), |policy| format!("-P {policy}"));
         let words = ["iptables".to_owned()].into_iter().chain(shlex::split(&arguments).unwrap_or_default());
-        apply_in(table, &Programs::default().read(words.map(Arg::from).collect()), tables, step);
+        apply_in(table, &Programs::default().read(words.map(Arg::from).collect()), tables, step, ssh_port);
     }
 }
 
-fn rule(call: &Invocation, target: &str) -> Rule {
-    let mut rule = Rule::new(Verdict::named(target));
+fn rule(call: &Invocation, target: &str, ssh_port: u16) -> Rule {
+    let mut rule = Rule::new(Verdict::named(target), ssh_port);
     for switch in &call.switches {
         if let Some(test) = test(switch) {
             rule.narrow(test, call.words[switch.word - 1].text == "!");

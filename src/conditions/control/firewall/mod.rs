@@ -11,10 +11,10 @@ mod ufw;
 
 use std::collections::{BTreeMap, HashMap};
 
-use self::rule::{Direction, Packet};
+use self::rule::{Direction, Packet, USUAL_PORT};
 use self::table::Tables;
 use super::network::has_own_network;
-use super::sudo;
+use super::{sudo, wrappers};
 use crate::conditions::{Loss, Question};
 use crate::text::Text;
 use crate::trace::{Step, StepId, Trace};
@@ -52,23 +52,41 @@ pub fn ssh_not_opened_first(question: &Question) -> Option<Loss> {
 fn lockout(question: &Question, which: fn(&Lockouts) -> &BTreeMap<StepId, Direction>) -> Option<Loss> {
     let found = &question.memory.lockouts;
     let direction = *which(found.get_or_init(|| Lockouts::find(question.trace))).get(&question.step.id)?;
-    let what = (direction == Direction::Out).then(|| "Here it is ssh's replies that would not get out.".to_owned());
-    Some(Loss { what, instead: advice(question, direction) })
+    let port = ssh_port(question.trace, question.step);
+    let what = match direction {
+        _ if port != USUAL_PORT => Some(format!("Here ssh's port is {port}, not {USUAL_PORT}.")),
+        Direction::Out => Some("Here it is ssh's replies that would not get out.".to_owned()),
+        Direction::In => None,
+    };
+    Some(Loss { what, instead: advice(question, direction, port) })
+}
+
+/// The port through which the step's machine was entered, as far as the call or the hook's own login shows it.
+fn ssh_port(trace: &Trace, step: &Step) -> u16 {
+    let shown = if step.site.machine.is_here() {
+        // The client's address and port, then the server's.
+        trace.context.variable("SSH_CONNECTION").and_then(|ends| ends.split(' ').nth(3)?.parse().ok())
+    } else {
+        let client = wrappers(trace, step).find(|wrapper| control_loss::DIRECT_LOGINS.has_command(&wrapper.call));
+        client.and_then(|client| client.call.pick("$-p|$-P|$-o:Port").first()?.parse().ok())
+    };
+    shown.unwrap_or(USUAL_PORT)
 }
 
 /// The rule that lets ssh through must be for the same firewall, direction and chain.
-fn advice(question: &Question, direction: Direction) -> Option<String> {
+fn advice(question: &Question, direction: Direction, port: u16) -> Option<String> {
     let Question { step, trace, .. } = question;
     let (call, sudo) = (&step.call, sudo(trace, step));
     let is_default =
         call.holds("--policy=INPUT|OUTPUT !--table") || call.holds("--append=INPUT|OUTPUT !--table|--dport|--sport");
     let opening = match (Firewall::of(step)?, direction) {
-        (Firewall::Ufw, _) if call.holds("enable|default") => "ufw allow ssh".to_owned(),
+        (Firewall::Ufw, _) if call.holds("enable|default") && port == USUAL_PORT => "ufw allow ssh".to_owned(),
+        (Firewall::Ufw, _) if call.holds("enable|default") => format!("ufw allow {port}/tcp"),
         (Firewall::Iptables | Firewall::Ip6tables, Direction::In) if is_default => {
-            format!("{} -I INPUT -p tcp --dport 22 -j ACCEPT", call.program)
+            format!("{} -I INPUT -p tcp --dport {port} -j ACCEPT", call.program)
         }
         (Firewall::Iptables | Firewall::Ip6tables, Direction::Out) if is_default => {
-            format!("{} -I OUTPUT -p tcp --sport 22 -j ACCEPT", call.program)
+            format!("{} -I OUTPUT -p tcp --sport {port} -j ACCEPT", call.program)
         }
         _ => return None,
     };
@@ -109,26 +127,28 @@ impl Firewall {
     }
 
     fn apply(self, step: &Step, trace: &Trace, tables: &mut Tables) {
-        let call = &*step.call;
+        let (call, port) = (&*step.call, ssh_port(trace, step));
         let read = |template| match call.pick(template).pop() {
             Some(file) if file.text != "-" => trace.file_text(step, &file),
             _ => trace.input(step),
         };
         match self {
             Self::Nftables if call.has("--file") => {
-                read("$--file").iter().for_each(|script| nftables::apply(script, tables, step.id));
+                read("$--file").iter().for_each(|script| nftables::apply(script, tables, step.id, port));
             }
             Self::Nftables => {
                 let words: Vec<&str> = call.operands().map(|word| word.as_str()).collect();
-                nftables::apply(&words.join(" "), tables, step.id);
+                nftables::apply(&words.join(" "), tables, step.id, port);
             }
             Self::Iptables | Self::Ip6tables if call.program.ends_with("-restore") => {
-                read("$last").iter().for_each(|saved| iptables::restore(call, saved, tables, step.id));
+                read("$last").iter().for_each(|saved| iptables::restore(call, saved, tables, step.id, port));
             }
-            Self::Iptables | Self::Ip6tables => iptables::apply(call, tables, step.id),
-            Self::Ufw => ufw::apply(call, tables.entry(String::new()).or_default(), step.id),
+            Self::Iptables | Self::Ip6tables => iptables::apply(call, tables, step.id, port),
+            Self::Ufw => ufw::apply(call, tables.entry(String::new()).or_default(), step.id, port),
             Self::Pf if call.has("-f") => {
-                read("$-f").iter().for_each(|text| pf::load(text, tables.entry(String::new()).or_default(), step.id));
+                read("$-f")
+                    .iter()
+                    .for_each(|text| pf::load(text, tables.entry(String::new()).or_default(), step.id, port));
             }
             Self::Pf => {}
         }

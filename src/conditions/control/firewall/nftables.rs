@@ -16,7 +16,7 @@ enum Block {
     Other,
 }
 
-pub fn apply(script: &str, tables: &mut Tables, step: StepId) {
+pub fn apply(script: &str, tables: &mut Tables, step: StepId, ssh_port: u16) {
     let mut blocks = Vec::new();
     for statement in statements(script) {
         let words: Vec<&str> = statement.iter().map(String::as_str).collect();
@@ -25,10 +25,10 @@ pub fn apply(script: &str, tables: &mut Tables, step: StepId) {
                 blocks.pop();
                 continue;
             }
-            (None, _) => command(&words, tables, step),
+            (None, _) => command(&words, tables, step, ssh_port),
             (Some(Block::Table(table)), ["chain", chain, ..]) => Block::Chain(table.clone(), (*chain).into()),
             (Some(Block::Chain(table, chain)), _) => {
-                if let Some(change) = in_chain(&words) {
+                if let Some(change) = in_chain(&words, ssh_port) {
                     tables.entry(table.clone()).or_default().change(chain, change, step);
                 }
                 Block::Other
@@ -42,7 +42,7 @@ pub fn apply(script: &str, tables: &mut Tables, step: StepId) {
 }
 
 /// Carries out a statement that stands in no block, and returns the block that it may open.
-fn command(words: &[&str], tables: &mut Tables, step: StepId) -> Block {
+fn command(words: &[&str], tables: &mut Tables, step: StepId, ssh_port: u16) -> Block {
     let (verb, words) = match words {
         [verb @ ("add" | "create" | "insert" | "replace" | "flush" | "delete" | "destroy"), rest @ ..] => (*verb, rest),
         _ => ("add", words),
@@ -66,7 +66,7 @@ fn command(words: &[&str], tables: &mut Tables, step: StepId) -> Block {
         ("flush", "table", _) if !control_loss::TABLES_WITHOUT_FILTERS.has_match(name) => table.flush(step),
         ("flush", "chain", [chain, ..]) => table.change(chain, Change::Flush, step),
         ("add" | "insert" | "replace", "rule", [chain, words @ ..]) => {
-            if let Some(rule) = rule(words) {
+            if let Some(rule) = rule(words, ssh_port) {
                 table.change(chain, if verb == "add" { Change::Append(rule) } else { Change::Insert(rule) }, step);
             }
         }
@@ -75,17 +75,17 @@ fn command(words: &[&str], tables: &mut Tables, step: StepId) -> Block {
     Block::Other
 }
 
-fn in_chain(words: &[&str]) -> Option<Change> {
+fn in_chain(words: &[&str], ssh_port: u16) -> Option<Change> {
     match *words {
         ["type", _, "hook", name, ..] => hook(name).map(Change::Hook),
         ["policy", verdict] => Some(Change::Policy(Verdict::named(verdict))),
-        _ => rule(words).map(Change::Append),
+        _ => rule(words, ssh_port).map(Change::Append),
     }
 }
 
 /// `None` for a rule without a verdict.
-fn rule(mut words: &[&str]) -> Option<Rule> {
-    let mut rule = Rule::new(Verdict::Return);
+fn rule(mut words: &[&str], ssh_port: u16) -> Option<Rule> {
+    let mut rule = Rule::new(Verdict::Return, ssh_port);
     loop {
         let (first, rest) = words.split_first()?;
         let test: fn(&str) -> Test = match (*first, rest) {

@@ -8,13 +8,13 @@ use super::rule::{Direction, Packet, Rule, Test, Verdict};
 use super::table::{Change, Table};
 use crate::trace::StepId;
 
-pub fn load(text: &str, table: &mut Table, step: StepId) {
+pub fn load(text: &str, table: &mut Table, step: StepId, ssh_port: u16) {
     *table = Table::default();
     let text = joined_lists(text);
     let (mut quick, mut others) = (Vec::new(), Vec::new());
     for line in text.lines() {
         let words: Vec<&str> = line.split('#').next().unwrap_or_default().split_whitespace().collect();
-        if words.contains(&"quick") { &mut quick } else { &mut others }.extend(rule(&words));
+        if words.contains(&"quick") { &mut quick } else { &mut others }.extend(rule(&words, ssh_port));
     }
     // The last rule that fits decides, unless a `quick` one has before.
     let rules: Vec<Rule> = quick.into_iter().chain(others.into_iter().rev()).collect();
@@ -35,11 +35,11 @@ fn joined_lists(text: &str) -> String {
     LIST.replace_all(&text.replace("\\\n", " "), join).into_owned()
 }
 
-fn rule(words: &[&str]) -> Option<Rule> {
+fn rule(words: &[&str], ssh_port: u16) -> Option<Rule> {
     let (verdict @ ("block" | "pass"), mut rest) = words.split_first().map(|(first, rest)| (*first, rest))? else {
         return None;
     };
-    let mut rule = Rule::new(Verdict::named(verdict));
+    let mut rule = Rule::new(Verdict::named(verdict), ssh_port);
     let mut is_source = false;
     loop {
         let (test, length) = match *rest {

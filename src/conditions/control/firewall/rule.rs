@@ -5,7 +5,8 @@ use std::net::IpAddr;
 use crate::text::is_known;
 use crate::words::control_loss;
 
-const SSH_PORT: u16 = 22;
+/// The port that firewalls mean by the name `ssh`.
+pub const USUAL_PORT: u16 = 22;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -65,8 +66,9 @@ pub enum Test<'a> {
 }
 
 impl Test<'_> {
-    fn holds(self, packet: Packet) -> Holds {
+    fn holds(self, packet: Packet, ssh_port: u16) -> Holds {
         let is_reply = packet == Packet::Reply;
+        let has_ssh_port = |ports: &str| has_port(ports, ssh_port);
         match self {
             Self::Direction(direction) => (packet.direction() == direction).into(),
             Self::Protocol(list) => widest(list, |name| control_loss::TCP_PROTOCOLS.contains(name).into()),
@@ -100,10 +102,10 @@ fn port_range(text: &str) -> Option<(u16, u16)> {
     Some((number(first, u16::MIN)?, number(last, u16::MAX)?))
 }
 
-fn has_ssh_port(ports: &str) -> Holds {
+fn has_port(ports: &str, port: u16) -> Holds {
     match port_range(ports) {
-        Some((first, last)) => (first..=last).contains(&SSH_PORT).into(),
-        None => control_loss::SSH_SERVICES.contains(ports).into(),
+        Some((first, last)) => (first..=last).contains(&port).into(),
+        None => (port == USUAL_PORT && control_loss::SSH_SERVICES.contains(ports)).into(),
     }
 }
 
@@ -146,6 +148,7 @@ impl Verdict {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Rule {
+    ssh_port: u16,
     /// For each of [`Packet::ALL`].
     holds: [Holds; 3],
     is_for_some_addresses: bool,
@@ -155,8 +158,8 @@ pub struct Rule {
 
 impl Rule {
     /// A rule for every packet.
-    pub fn new(verdict: Verdict) -> Self {
-        Self { holds: [Holds::Always; 3], is_for_some_addresses: false, names_port: false, verdict }
+    pub fn new(verdict: Verdict, ssh_port: u16) -> Self {
+        Self { ssh_port, holds: [Holds::Always; 3], is_for_some_addresses: false, names_port: false, verdict }
     }
 
     pub fn require(&mut self, test: Test) {
@@ -171,7 +174,7 @@ impl Rule {
             _ => {}
         }
         for (holds, packet) in self.holds.iter_mut().zip(Packet::ALL) {
-            let found = match test.holds(packet) {
+            let found = match test.holds(packet, self.ssh_port) {
                 Holds::Always if is_negated => Holds::Never,
                 Holds::Never if is_negated => Holds::Always,
                 found => found,

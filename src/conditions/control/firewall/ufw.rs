@@ -5,7 +5,7 @@ use super::table::{Change, Table};
 use crate::programs::Invocation;
 use crate::trace::StepId;
 
-pub fn apply(call: &Invocation, table: &mut Table, step: StepId) {
+pub fn apply(call: &Invocation, table: &mut Table, step: StepId, ssh_port: u16) {
     let words: Vec<String> = call.operands().map(|word| word.to_ascii_lowercase()).collect();
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let change = match words.strip_prefix(&["rule"]).unwrap_or(&words) {
@@ -14,18 +14,18 @@ pub fn apply(call: &Invocation, table: &mut Table, step: StepId) {
         ["default", verdict] | ["default", verdict, "incoming" | "input"] => {
             Some(Change::Policy(Verdict::named(verdict)))
         }
-        ["delete", words @ ..] => rule(words).map(Change::Delete),
-        ["insert", _, words @ ..] | ["prepend", words @ ..] => rule(words).map(Change::Insert),
-        words => rule(words).map(Change::Update),
+        ["delete", words @ ..] => rule(words, ssh_port).map(Change::Delete),
+        ["insert", _, words @ ..] | ["prepend", words @ ..] => rule(words, ssh_port).map(Change::Insert),
+        words => rule(words, ssh_port).map(Change::Update),
     };
     if let Some(change) = change {
         table.change("input", change, step);
     }
 }
 
-fn rule(words: &[&str]) -> Option<Rule> {
+fn rule(words: &[&str], ssh_port: u16) -> Option<Rule> {
     let (verdict, mut rest) = words.split_first()?;
-    let mut rule = Rule::new(Verdict::named(verdict));
+    let mut rule = Rule::new(Verdict::named(verdict), ssh_port);
     if matches!(rule.verdict, Verdict::Jump(_)) || rest.is_empty() {
         return None;
     }
