@@ -44,6 +44,11 @@ impl Hole {
         }
     }
 
+    /// The hole that is all of the text.
+    pub fn lone(text: &str) -> Option<Self> {
+        Self::of(text.parse().ok()?)
+    }
+
     /// `None` when the index is beyond the characters that there are.
     pub fn character(self) -> Option<char> {
         let code = match self {
@@ -54,6 +59,10 @@ impl Hole {
         };
         char::from_u32(u32::try_from(code).ok()?)
     }
+}
+
+pub fn is_hole(character: char) -> bool {
+    Hole::of(character).is_some()
 }
 
 pub fn is_known(text: &str) -> bool {

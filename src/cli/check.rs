@@ -58,7 +58,7 @@ struct Line {
 struct Answer<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<serde_json::Value>,
-    verdict: &'static str,
+    verdict: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<String>,
     findings: &'a [Finding],
@@ -172,11 +172,8 @@ fn write_json(
     out: &mut impl Write,
 ) -> io::Result<()> {
     let name = match verdict.level() {
-        Level::Off => "pass",
-        Level::Warn => "warn",
-        Level::Save => "save",
-        Level::Ask => "ask",
-        Level::Block => "block",
+        Level::Off => "pass".into(),
+        level => level.to_string(),
     };
     serde_json::to_writer(
         &mut *out,

@@ -220,10 +220,7 @@ impl Report {
             }
             text.push('\n');
         }
-        match self.faults {
-            0 => format!("{text}{STRONG}No faults.{STRONG:#}\n"),
-            1 => format!("{text}{STRONG}1 fault.{STRONG:#}\n"),
-            count => format!("{text}{STRONG}{count} faults.{STRONG:#}\n"),
-        }
+        let faults = if self.faults == 0 { "No faults".into() } else { words::count(self.faults, "fault") };
+        format!("{text}{STRONG}{faults}.{STRONG:#}\n")
     }
 }

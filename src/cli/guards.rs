@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::saved::words;
 use super::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 use super::{Outcome, Status};
 use crate::judge::UNJUDGED;
@@ -138,8 +139,7 @@ fn level(policy: &Policy, guard: &Guard, rule: &Rule) -> String {
 fn exception_count(policy: &Policy, guard: &Guard, rule: &Rule) -> String {
     match exceptions(policy, guard, rule).count() {
         0 => String::new(),
-        1 => " (1 exception)".into(),
-        count => format!(" ({count} exceptions)"),
+        count => format!(" ({})", words::count(count, "exception")),
     }
 }
 

@@ -27,7 +27,7 @@ impl Watch {
     pub fn finish(mut self, seen: Option<&Finished>, context: &Context) -> io::Result<()> {
         let mut changes = Changes::new();
         for changed in seen.iter().flat_map(|seen| &seen.changed) {
-            let mut change = Change::new(changed.path.clone(), (&changed.before).into(), (&changed.after).into());
+            let mut change = Change::new(changed.path.clone(), changed.before.clone(), changed.after.clone());
             // The way to a file that did not exist may lead through a link.
             if change.before == Content::Absent && !self.written.is_empty() {
                 change.path = real_path(&change.path);

@@ -1,14 +1,15 @@
 //! What one call did, as the journal holds it. Paths are real and absolute, and content is named by its blob id.
 
 use std::collections::BTreeSet;
-use std::fs::Metadata;
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 
 use serde::{Deserialize, Serialize};
 
 use super::flows::Flows;
 use crate::store;
 use crate::world::tree;
+
+pub use crate::store::Content;
 
 /// A larger file could not be read in time.
 pub const READ_BYTES: u64 = 256 << 20;
@@ -43,15 +44,6 @@ pub struct Change {
     pub author: Author,
     /// Whether a command wrote over the whole file, as opposed to editing it.
     pub is_replacement: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Content {
-    Absent,
-    /// As in the commit that was checked out.
-    Committed(String),
-    Uncommitted(String),
-    Unknown,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,35 +117,12 @@ impl Content {
     pub fn of_file(path: &str) -> Self {
         let name = tree::metadata(path).and_then(|found| match found.len() {
             0..=READ_BYTES => Ok(store::Hash::of_file(path)?.to_string()),
-            _ => stamp(&found),
+            _ => store::mark_of(path),
         });
         match name {
             Ok(name) => Self::Uncommitted(name),
             Err(error) if error.kind() == ErrorKind::NotFound => Self::Absent,
             Err(_) => Self::Unknown,
-        }
-    }
-}
-
-/// Stands in for the id of a file that is too large to read. Any write changes it.
-pub fn stamp(file: &Metadata) -> io::Result<String> {
-    #[cfg(unix)]
-    let identity = {
-        use std::os::unix::fs::MetadataExt;
-        (file.ino(), file.ctime(), file.ctime_nsec())
-    };
-    #[cfg(not(unix))]
-    let identity = ();
-    Ok(format!("{} {:?} {identity:?}", file.len(), file.modified()?))
-}
-
-impl From<&store::Content> for Content {
-    fn from(content: &store::Content) -> Self {
-        match content {
-            store::Content::Absent => Self::Absent,
-            store::Content::Committed(hash) => Self::Committed(hash.to_string()),
-            store::Content::Unique(hash) => Self::Uncommitted(hash.to_string()),
-            store::Content::Unknown => Self::Unknown,
         }
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Inquiry;
 use super::history::Moment;
 use super::push::address_without_credentials;
-use crate::text::{Hole, fill_holes, is_known};
+use crate::text::{Hole, fill_holes, is_hole, is_known};
 use crate::trace::git::address_of;
 use crate::trace::{Step, StepId, Trace};
 use crate::world::git::{Address, BRANCHES, Seen, Unseen};
@@ -42,7 +42,7 @@ impl Fills {
             })
         };
         let characters = words.into_iter().flat_map(|word| word.chars());
-        Self(characters.filter(|&character| Hole::of(character).is_some()).filter_map(fill).collect())
+        Self(characters.filter(|&character| is_hole(character)).filter_map(fill).collect())
     }
 
     pub fn is_empty(&self) -> bool {

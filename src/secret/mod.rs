@@ -14,11 +14,9 @@ use std::ops::Range;
 pub use files::{is_secret_file, is_settings_file, settings};
 use memchr::memmem;
 pub use shapes::looks_random;
-pub use values::names_secret;
+pub use values::{Secrets, names_secret};
 
-use self::values::Values;
 use crate::words::secrets::MARKERS;
-use crate::world::Context;
 
 pub const STARS: &str = "***";
 /// How a mask starts. A name and `]` follow.
@@ -45,10 +43,6 @@ pub enum Kind {
     },
 }
 
-/// Finds secrets by their shape, and by the values that it has been told of.
-#[derive(Default)]
-pub struct Secrets(Values);
-
 impl Kind {
     /// `a GitHub token`, `the value of API_TOKEN`.
     pub fn describe(&self) -> String {
@@ -73,34 +67,9 @@ impl Kind {
 }
 
 impl Secrets {
-    /// Adds the values of a settings file that is no longer on the disk.
-    pub fn learn_settings(&mut self, text: &str) {
-        settings(text).for_each(|(name, value)| self.0.learn(name, value, None));
-    }
-
-    /// With the values of the environment, and of the settings files from the working folder up to the project's root.
-    pub fn near(context: &Context) -> Self {
-        Self(Values::near(context))
-    }
-
-    /// Adds the settings files in the folders below the project's root, down to this depth.
-    pub fn look_below_root(&mut self, depth: usize) {
-        self.0.look_below_root(depth);
-    }
-
-    /// Adds the settings files from this folder up to the root of its project.
-    pub fn look_around(&mut self, folder: &str) {
-        self.0.look_around(folder);
-    }
-
-    /// Adds the settings files that a command or its output names from this folder. Returns whether it names any.
-    pub fn learn_files_named_in(&mut self, text: &str, folder: &str) -> bool {
-        self.0.learn_files_named_in(text, folder)
-    }
-
     /// In the order of the text, and none within another. What a marker on its line allows is left out.
     pub fn find(&self, text: &[u8]) -> Vec<Found> {
-        let mut all = self.0.find(text);
+        let mut all = self.find_values(text);
         shapes::find(text, &mut all);
         keys::find(text, &mut all);
         // The sort is stable, so a variable's name wins over a token's kind.

@@ -24,8 +24,9 @@ const MOST_FILES: usize = 200;
 const PATH_CHARS: usize = 256;
 const MOST_ENTRIES: usize = 2000;
 
+/// Finds secrets by their shape, and by the values that it has been told of.
 #[derive(Default)]
-pub struct Values {
+pub struct Secrets {
     known: Vec<Known>,
     files: Vec<String>,
     folders: Vec<String>,
@@ -76,7 +77,8 @@ fn is_secret_value(value: &str) -> bool {
         && (words.any(|word| !PLACEHOLDER_WORDS.contains(word)) || value.bytes().filter(u8::is_ascii_digit).count() >= 20)
 }
 
-impl Values {
+impl Secrets {
+    /// With the values of the environment, and of the settings files from the working folder up to the project's root.
     pub fn near(context: &Context) -> Self {
         let mut values = Self { context: Some(context.clone()), ..Self::default() };
         values.root = values.look_around(&paths::from_native(&context.cwd)).into();
@@ -84,7 +86,8 @@ impl Values {
         values
     }
 
-    /// Returns the project's root, or the folder itself if it lies in no repository.
+    /// Adds the settings files from this folder up to the root of its project. Returns that root, or the folder itself
+    /// if it lies in no repository.
     pub fn look_around<'a>(&mut self, folder: &'a str) -> &'a str {
         if files::on_disk(folder).is_none() || self.folders.iter().any(|known| known == folder) {
             return folder;
@@ -95,6 +98,7 @@ impl Values {
         root
     }
 
+    /// Adds the settings files in the folders below the project's root, down to this depth.
     pub fn look_below_root(&mut self, depth: usize) {
         let (mut level, mut count) = (vec![self.root.clone()], 0);
         for _ in 0..=depth {
@@ -123,6 +127,7 @@ impl Values {
         }
     }
 
+    /// Adds the settings files that a command or its output names from this folder. Returns whether it names any.
     pub fn learn_files_named_in(&mut self, text: &str, folder: &str) -> bool {
         let is_in_path = |c: &char| c.is_alphanumeric() || "/\\._-~".contains(*c);
         let mut is_named = false;
@@ -149,11 +154,15 @@ impl Values {
             return;
         }
         self.files.push(path.into());
-        let text = files::text_at(path).unwrap_or_default();
-        settings(&text).for_each(|(name, value)| self.learn(name, value, Some(path)));
+        self.learn_settings(&files::text_at(path).unwrap_or_default(), Some(path));
     }
 
-    pub fn learn(&mut self, name: &str, value: &str, file: Option<&str>) {
+    /// Adds the values in the text of a settings file. One that is no longer on the disk has no path.
+    pub fn learn_settings(&mut self, text: &str, path: Option<&str>) {
+        settings(text).for_each(|(name, value)| self.learn(name, value, path));
+    }
+
+    fn learn(&mut self, name: &str, value: &str, file: Option<&str>) {
         if value.len() < LEAST_BYTES {
             return;
         }
@@ -173,7 +182,7 @@ impl Values {
         }
     }
 
-    pub fn find(&self, text: &[u8]) -> Vec<Found> {
+    pub(super) fn find_values(&self, text: &[u8]) -> Vec<Found> {
         let mut found = Vec::new();
         for known in &self.known {
             for start in memmem::find_iter(text, &known.value) {

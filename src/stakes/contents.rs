@@ -62,7 +62,7 @@ impl Batch<'_> {
         let spares = Spares::new(moment, &deleted);
         // An untracked folder may hold ignored files, which are pieces of their own.
         let is_mixed = listing == Listing::Untracked && is_folder(origin);
-        let untracked = LazyCell::new(|| repository.untracked_files(origin).map(HashSet::<String>::from_iter));
+        let untracked = LazyCell::new(|| repository.new_files(&[origin], false).map(HashSet::<String>::from_iter));
         let is_taken = |path: &str| -> Seen<bool> {
             let is_listed = !is_mixed || untracked.as_ref().map_err(Clone::clone)?.contains(path);
             Ok(is_listed && (has_moved || !is_folder(origin) || takes(path)))

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{State, create_private_folder, digest, private_file};
+use super::{State, create_private_folder, digest, private_file, sweep};
 use crate::world::paths;
 
 const FOLDER: &str = "conversations";
@@ -95,11 +95,5 @@ fn append(path: &Path, line: &[u8]) -> io::Result<()> {
 /// Each new file clears away the old ones.
 fn prepare(folder: &Path) -> io::Result<()> {
     create_private_folder(folder)?;
-    for file in fs::read_dir(folder)?.flatten() {
-        let age = file.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|time| time.elapsed().ok());
-        if age.is_some_and(|age| age > LIFETIME) {
-            let _ = fs::remove_file(file.path());
-        }
-    }
-    Ok(())
+    sweep(folder, LIFETIME, usize::MAX)
 }

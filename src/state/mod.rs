@@ -44,14 +44,23 @@ impl State {
     pub fn lock(&self, name: &str) -> io::Result<File> {
         create_private_folder(&self.0)?;
         let file = private_file().write(true).open(self.0.join(name).with_extension("lock"))?;
-        let until = Instant::now() + LOCK_PATIENCE;
-        loop {
-            match FileExt::try_lock(&file) {
-                Ok(()) => return Ok(file),
-                Err(TryLockError::WouldBlock) if Instant::now() < until => thread::sleep(Duration::from_millis(2)),
-                Err(TryLockError::WouldBlock) => return Err(io::Error::other("another process holds the lock")),
-                Err(TryLockError::Error(error)) => return Err(error),
-            }
+        wait_for_lock(file, FileExt::try_lock, Instant::now() + LOCK_PATIENCE, "the lock")
+    }
+}
+
+/// Returns the file once `attempt` has locked it. `what` names it in the error.
+pub fn wait_for_lock(
+    file: File,
+    attempt: fn(&File) -> Result<(), TryLockError>,
+    until: Instant,
+    what: &str,
+) -> io::Result<File> {
+    loop {
+        match attempt(&file) {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::WouldBlock) if Instant::now() < until => thread::sleep(Duration::from_millis(2)),
+            Err(TryLockError::WouldBlock) => return Err(io::Error::other(format!("another process holds {what}"))),
+            Err(TryLockError::Error(error)) => return Err(error),
         }
     }
 }
@@ -80,7 +89,7 @@ pub fn digest(parts: &[&str]) -> String {
         hasher.update((part.len() as u64).to_le_bytes());
         hasher.update(part);
     }
-    format!("{:032x}", hasher.finalize().iter().take(16).fold(0, |number, &byte| number << 8 | u128::from(byte)))
+    hex::encode(&hasher.finalize()[..16])
 }
 
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
@@ -101,4 +110,15 @@ pub fn private_file() -> OpenOptions {
 /// The bytes of a file, or none if it is not there.
 fn read_if_present(path: &Path) -> io::Result<Vec<u8>> {
     fs::read(path).or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(Vec::new()) } else { Err(error) })
+}
+
+/// Removes those of the folder's first `count` files that have outlived `lifetime`.
+fn sweep(folder: &Path, lifetime: Duration, count: usize) -> io::Result<()> {
+    for file in fs::read_dir(folder)?.flatten().take(count) {
+        let age = file.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|time| time.elapsed().ok());
+        if age.is_some_and(|age| age > lifetime) {
+            let _ = fs::remove_file(file.path());
+        }
+    }
+    Ok(())
 }

@@ -8,8 +8,7 @@ use std::time::Duration;
 
 use fs4::FileExt;
 
-use super::notes::sweep;
-use super::{State, create_private_folder, digest, private_file};
+use super::{State, create_private_folder, digest, notes, private_file, sweep};
 
 const FOLDER: &str = "twins";
 /// Longer than a host waits for one hook before it starts the next.
@@ -39,7 +38,7 @@ impl State {
     pub fn take_turn(&self, key: &str, source: Option<&str>) -> io::Result<Turn> {
         let folder = self.0.join(FOLDER);
         create_private_folder(&folder)?;
-        sweep(&folder)?;
+        sweep(&folder, notes::LIFETIME, notes::SWEPT_AT_ONCE)?;
         let mut file = private_file().read(true).write(true).open(self.turn_path(key))?;
         FileExt::lock(&file)?;
         let mut told = String::new();

@@ -12,13 +12,14 @@ use crate::secret;
 /// In a larger project, the look after a call leaves committed files to the look before the next one.
 const THOROUGH_FILES: usize = 20_000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// What a path holds, named by its blob id. The conversations' journals store it in this form.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Content {
     Absent,
-    /// It was what the last commit had.
-    Committed(Hash),
-    Unique(Hash),
-    /// It was too large, or could not be read.
+    /// As in the commit that was checked out.
+    Committed(String),
+    Uncommitted(String),
+    /// It is too large, or cannot be read.
     Unknown,
 }
 
@@ -73,7 +74,7 @@ impl Store {
             let others = self.records_since(open.call.started, &listed);
             changes.retain(|_, change| !is_anothers(change, &open, &others));
             finished.changed = self.changed(&changes, &open, &others);
-            let went_unread = |it: &Changed| (it.before, it.after) == (Content::Unknown, Content::Absent);
+            let went_unread = |it: &Changed| it.before == Content::Unknown && it.after == Content::Absent;
             finished.is_complete &= !finished.changed.iter().any(went_unread);
             record.changes = changes.into_values().collect();
             self.note_undo(&mut record, &others, &listed);
@@ -162,7 +163,7 @@ impl Store {
             Changed { path: change.path.clone(), before, after, is_certain: !is_shared && !open.outlasts }
         };
         let all = changes.values().filter(|change| !change.is_none()).map(changed);
-        all.filter(|changed| (changed.before, changed.after) != (Content::Absent, Content::Absent)).collect()
+        all.filter(|changed| changed.before != Content::Absent || changed.after != Content::Absent).collect()
     }
 
     /// Where the call ran `shellwarden undo`, does what that could not do from inside a sandbox.
@@ -209,8 +210,8 @@ fn is_anothers(change: &Change, open: &Open, others: &[Record]) -> bool {
 fn content(version: Option<Version>) -> Content {
     match version {
         None | Some(Version { kind: Kind::Folder | Kind::Special, .. }) => Content::Absent,
-        Some(Version { hash: Some(hash), source: Source::Git, .. }) => Content::Committed(hash),
-        Some(Version { hash: Some(hash), .. }) => Content::Unique(hash),
+        Some(Version { hash: Some(hash), source: Source::Git, .. }) => Content::Committed(hash.to_string()),
+        Some(Version { hash: Some(hash), .. }) => Content::Uncommitted(hash.to_string()),
         Some(_) => Content::Unknown,
     }
 }

@@ -28,20 +28,20 @@ mod undo;
 mod version;
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
 pub use begin::{Begun, could_save};
 pub use checkpoint::Gap;
-pub use disk::{Kind, Time, now};
+pub use disk::{Kind, Time, mark_of, now};
 pub use error::{Error, Why};
 pub use finish::{Content, Finished};
 use fs4::{FileExt, TryLockError};
 pub use hash::Hash;
 pub use loss::Loss;
 pub use plan::{Plan, projects_of};
-pub use record::{Call, Cause, Change, Origin, Record};
+pub use record::{Call, Cause, Change, Origin, Record, is_id};
 pub use records::{Records, Wanted};
 pub use refs::RepositoryChange;
 pub use request::{Request, asks_to_save};
@@ -120,14 +120,7 @@ impl Store {
             FOLDERS.iter().try_for_each(|name| state::create_private_folder(&self.folder.join(name)))?;
         }
         let file = state::private_file().read(true).write(true).open(self.folder.join("lock"))?;
-        loop {
-            match attempt(&file) {
-                Ok(()) => return Ok(file),
-                Err(TryLockError::WouldBlock) if Instant::now() < until => thread::sleep(Duration::from_millis(2)),
-                Err(TryLockError::WouldBlock) => return Err(io::Error::other("another process holds the store")),
-                Err(TryLockError::Error(error)) => return Err(error),
-            }
-        }
+        state::wait_for_lock(file, attempt, until, "the store")
     }
 
     /// The names in one of the store's folders.

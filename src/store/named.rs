@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::committed::WorkTree;
+use super::committed::Committed;
 use super::disk::{self, Kind, Stamp, Stat};
 use super::open::Watched;
 use super::packs::Packer;
-use super::{Cause, Change, Error, Hash, MAX_FILES, Plan, Source, Store, Time, Version, Why, sqlite};
+use super::{Cause, Change, Error, MAX_FILES, Plan, Source, Store, Time, Version, Why, sqlite};
 use crate::secret;
 use crate::stakes::Stake;
 use crate::stakes::disposable::{is_output, is_tool_file, is_tool_folder, telling_folders};
@@ -47,13 +47,6 @@ pub struct Inventory<'a> {
     is_disposable: HashMap<String, Option<bool>>,
     /// What has no copy and should have one.
     pub unsaved: Vec<Error>,
-}
-
-/// What the last commit has at a path, and the git folder that holds it.
-struct Held {
-    hash: Hash,
-    is_clean: bool,
-    repository: String,
 }
 
 impl<'a> Inventory<'a> {
@@ -121,7 +114,7 @@ impl<'a> Inventory<'a> {
             };
             let (stamp, mut held) = (stat.stamp(self.now), held.remove(&change.path));
             // Git's copy is no use where the repository goes too.
-            if held.take_if(|held| self.is_deleted(&held.repository)).is_some() && need == Need::Wanted {
+            if held.take_if(|(_, git_dir)| self.is_deleted(git_dir)).is_some() && need == Need::Wanted {
                 change.is_spare = true;
             }
             if need == Need::Required {
@@ -134,13 +127,13 @@ impl<'a> Inventory<'a> {
             }
             let packer = if secret::is_secret_file(&change.path) { &mut *secrets } else { &mut *plain };
             let outcome = match &held {
-                Some(held) if held.is_clean && stamp.is_settled() => {
+                Some((held, _)) if held.is_clean && stamp.is_settled() => {
                     Ok(Version { hash: Some(held.hash), source: Source::Git, ..Version::unread(&stat) })
                 }
                 _ if need == Need::Spare && (spare_bytes > SPARE_BYTES || spare_files > SPARE_FILES) => {
                     Err(Why::TooLarge)
                 }
-                _ => packer.take(&change.path, stat, held.as_ref().map(|held| held.hash)),
+                _ => packer.take(&change.path, stat, held.as_ref().map(|(held, _)| held.hash)),
             };
             change.is_spare |=
                 need == Need::Spare && cause != Cause::Move || names::split_at_git(&change.path).is_some();
@@ -155,7 +148,7 @@ impl<'a> Inventory<'a> {
                 }
             });
             if change.before.is_some_and(|before| before.source == Source::Git) {
-                change.repository = held.map(|held| held.repository);
+                change.repository = held.map(|(_, git_dir)| git_dir);
             }
             watched.push(Watched { change, stamp });
         }
@@ -273,7 +266,8 @@ impl<'a> Inventory<'a> {
         self.deleted.iter().any(|folder| paths::is_within(path, folder))
     }
 
-    fn ask_git(&self) -> HashMap<String, Held> {
+    /// What the last commit has at each path, and the git folder that holds that.
+    fn ask_git(&self) -> HashMap<String, (Committed, String)> {
         let mut roots: HashMap<&str, Option<&str>> = HashMap::new();
         let mut by_root: HashMap<&str, Vec<&str>> = HashMap::new();
         for (path, found) in &self.found {
@@ -287,17 +281,9 @@ impl<'a> Inventory<'a> {
         let mut held = HashMap::new();
         for (root, paths) in by_root {
             let Some(work_tree) = self.store.work_tree(root) else { continue };
-            held.extend(held_in(&work_tree, &paths));
+            let (lookup, git_dir) = (work_tree.look_up(&paths), &work_tree.repository.common_dir);
+            held.extend(paths.iter().filter_map(|&path| Some((path.to_owned(), (lookup.get(path)?, git_dir.clone())))));
         }
         held
     }
-}
-
-fn held_in(work_tree: &WorkTree, paths: &[&str]) -> Vec<(String, Held)> {
-    let lookup = work_tree.look_up(paths);
-    let held = |path: &&str| {
-        let (committed, repository) = (lookup.get(path)?, work_tree.repository.common_dir.clone());
-        Some(((*path).to_owned(), Held { hash: committed.hash, is_clean: committed.is_clean, repository }))
-    };
-    paths.iter().filter_map(held).collect()
 }

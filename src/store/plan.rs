@@ -106,13 +106,7 @@ impl Plan {
 
     /// Makes the save fail unless all of these are stored and synced.
     pub fn require(&mut self, stakes: &[Stake]) {
-        for stake in stakes {
-            let (Stake::Staged { repository, .. }
-            | Stake::Stash { repository, .. }
-            | Stake::Commits { repository, .. }) = stake
-            else {
-                continue;
-            };
+        for repository in stakes.iter().filter_map(repository_of) {
             // No git command works in it, so it goes as a whole, as with `git clean -ffd`.
             if !self.repositories.iter().any(|known| known.common_dir == repository.common_dir) {
                 let parts = repository.root.iter().chain([&repository.git_dir]);
@@ -171,4 +165,14 @@ pub fn projects_of(context: &Context, agents_folder: Option<&std::path::Path>) -
 
 fn may_change_files(step: &Step) -> bool {
     step.effects.iter().any(Effect::may_change_files)
+}
+
+/// The repository whose objects are at stake.
+pub(super) fn repository_of(stake: &Stake) -> Option<&Arc<Repository>> {
+    match stake {
+        Stake::Staged { repository, .. } | Stake::Stash { repository, .. } | Stake::Commits { repository, .. } => {
+            Some(repository)
+        }
+        Stake::File { .. } | Stake::History { .. } | Stake::Unseen(_) => None,
+    }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{fs, io};
 
-use super::record::{is_id, new_id};
+use super::record::new_id;
 use super::{Call, Origin, RECORDS, Record, Store, Time, sealed};
 use crate::world::{paths, tree};
 
@@ -66,11 +66,6 @@ impl Records {
             let is_undo = matches!(record.call.origin, Origin::Undo(_));
             has_run && !record.is_undone && !is_undo && wanted.fits(record)
         })
-    }
-
-    /// Whether a word has the form of an id.
-    pub fn could_name(word: &str) -> bool {
-        is_id(word)
     }
 }
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::committed::rows;
 use super::open::Open;
 use super::packs::Packer;
+use super::plan::repository_of;
 use super::{Error, Hash, Kind, Origin, Plan, Source, Store, Version};
 use crate::bytes;
 use crate::stakes::Stake;
@@ -68,7 +69,8 @@ impl Store {
     pub(super) fn positions(&self, plan: &Plan, packer: &mut Packer) -> Result<Vec<Position>, Error> {
         let mut positions = Vec::new();
         for repository in &plan.repositories {
-            let stakes: Vec<&Stake> = plan.stakes.iter().filter(|stake| lies_in(stake, repository)).collect();
+            let lies_here = |stake: &&Stake| repository_of(stake).is_some_and(|it| it.git_dir == repository.git_dir);
+            let stakes: Vec<&Stake> = plan.stakes.iter().filter(lies_here).collect();
             match Position::of(repository) {
                 Ok(mut position) if !stakes.is_empty() => {
                     position.objects = Some(pack_objects(repository, &stakes, packer)?);
@@ -204,11 +206,6 @@ fn staged_against(repository: &Repository, base: Option<&str>) -> Seen<BTreeMap<
         }
     }
     Ok(staged)
-}
-
-fn lies_in(stake: &Stake, wanted: &Repository) -> bool {
-    matches!(stake, Stake::Staged { repository, .. } | Stake::Stash { repository, .. } | Stake::Commits { repository, .. }
-        if repository.git_dir == wanted.git_dir)
 }
 
 /// Git may clear these objects away as soon as nothing points to them.

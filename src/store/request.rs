@@ -43,7 +43,7 @@ impl Request {
         let skipped =
             operands.iter().take_while(|word| ["save", "saved", "undo", "diff", "keep"].contains(word)).count();
         operands.drain(..skipped);
-        let id = operands.first().is_some_and(|word| Records::could_name(word)).then(|| operands.remove(0).to_owned());
+        let id = operands.first().is_some_and(|word| super::is_id(word)).then(|| operands.remove(0).to_owned());
         let there = Context { cwd: paths::to_native(&step.folder).into(), ..context.clone() };
         Some(Self {
             words: step.call.words.iter().skip(1).map(|word| word.to_string()).collect(),

@@ -79,11 +79,7 @@ impl Version {
 
     /// Whether the two are known to have the same bytes and mode.
     pub fn is_like(&self, other: &Self) -> bool {
-        self.mode == other.mode && self.has_bytes_of(other)
-    }
-
-    pub fn has_bytes_of(&self, other: &Self) -> bool {
-        (self.kind, self.size, self.hash) == (other.kind, other.size, other.hash)
+        (self.kind, self.mode, self.size, self.hash) == (other.kind, other.mode, other.size, other.hash)
             && (self.hash.is_some() || self.kind == Kind::Folder)
     }
 

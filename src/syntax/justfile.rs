@@ -67,8 +67,8 @@ pub fn recipes(justfile: &str, operands: &[&str]) -> Result<Vec<Recipe>, Unjudge
 
 impl<'a> Just<'a> {
     fn read(&mut self, text: &'a str) {
-        let (mut number, mut open) = (1, None);
-        for line in logical_lines(text) {
+        let mut open = None;
+        for (number, line) in logical_lines(text) {
             if line.starts_with([' ', '\t']) {
                 if let Some(rule) = open.and_then(|name| self.rules.get_mut(name)) {
                     rule.lines.push((number, line.trim_start()));
@@ -76,7 +76,6 @@ impl<'a> Just<'a> {
             } else if !line.is_empty() {
                 open = self.statement(line);
             }
-            number += line.bytes().fold(1, |count, byte| count + u32::from(byte == b'\n'));
         }
     }
 

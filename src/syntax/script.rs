@@ -240,6 +240,10 @@ pub enum Occurrence {
     Suffix,
 }
 
+impl Script {
+    pub const NOTHING: Self = Self::Sequence(Vec::new());
+}
+
 impl Word {
     pub fn quoted(text: impl Into<String>) -> Self {
         Self(vec![Part::Quoted(text.into())])
@@ -251,5 +255,29 @@ impl Word {
             [Part::Bare(text)] => Some(text),
             _ => None,
         }
+    }
+}
+
+pub fn push_bare(parts: &mut Vec<Part>, text: &str) {
+    match parts.last_mut() {
+        Some(Part::Bare(last)) => last.push_str(text),
+        _ if text.is_empty() => {}
+        _ => parts.push(Part::Bare(text.into())),
+    }
+}
+
+pub fn push_quoted(parts: &mut Vec<Part>, text: &str) {
+    match parts.last_mut() {
+        Some(Part::Quoted(last)) => last.push_str(text),
+        _ => parts.push(Part::Quoted(text.into())),
+    }
+}
+
+/// Text is joined to a last part of its own kind.
+pub fn push(parts: &mut Vec<Part>, part: Part) {
+    match part {
+        Part::Bare(text) => push_bare(parts, &text),
+        Part::Quoted(text) => push_quoted(parts, &text),
+        other => parts.push(other),
     }
 }

@@ -2,7 +2,7 @@
 
 use glob::Pattern;
 
-use super::choices::{SharedMap, join_maps};
+use super::choices::{SharedMap, join_maps, starting_with};
 use super::step::StepId;
 use crate::text::Text;
 use crate::world::{globs, paths, tree};
@@ -74,8 +74,7 @@ impl Arrivals {
     }
 
     fn starting(&self, prefix: String) -> impl Iterator<Item = &Arrival> {
-        let later = self.0.range::<_, Text>(Text::from(prefix.as_str())..);
-        later.take_while(move |(key, _)| key.starts_with(&prefix)).map(|(_, arrival)| arrival)
+        starting_with(&self.0, prefix).map(|(_, arrival)| arrival)
     }
 }
 

@@ -90,6 +90,10 @@ impl<T: PartialEq> PartialEq for Choices<T> {
 /// A map whose copies share their unchanged parts, so that a branch costs only what it changes.
 pub type SharedMap<V> = imbl::GenericOrdMap<Text, V, imbl::shared_ptr::RcK>;
 
+pub fn starting_with<V>(map: &SharedMap<V>, prefix: String) -> impl Iterator<Item = (&Text, &V)> {
+    map.range::<_, Text>(Text::from(prefix.as_str())..).take_while(move |(key, _)| key.starts_with(&prefix))
+}
+
 /// Each key under which two maps differ, with its value in each.
 pub fn differences<'a, V: PartialEq>(
     one: &'a SharedMap<V>,

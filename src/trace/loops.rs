@@ -153,7 +153,7 @@ impl Walker<'_> {
         Ok(state::join_all(continues, &self.trace.steps))
     }
 
-    fn after_loop(&self, ends: Vec<State>) -> Outcome {
+    pub(super) fn after_loop(&self, ends: Vec<State>) -> Outcome {
         state::join_all(ends, &self.trace.steps).map(Outcome::either).unwrap_or_default()
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::arrivals::{Arrival, Arrivals};
-use super::choices::{Choice, Choices, SharedMap, join_maps};
+use super::choices::{Choice, Choices, SharedMap, join_maps, starting_with};
 use super::step::{Machine, StepId};
 use crate::text::Text;
 use crate::world::{globs, paths, tree};
@@ -53,6 +53,11 @@ impl Overlay {
         self.contents.get(key)
     }
 
+    /// All that the file may hold, also if no step has touched it.
+    pub fn contents_of(&self, key: &str) -> &[Content] {
+        self.get(key).map_or(&[Content::OnDisk], |contents| contents)
+    }
+
     pub fn set(&mut self, key: Text, contents: Choices<Content>) {
         self.contents.insert(key, contents);
     }
@@ -64,7 +69,7 @@ impl Overlay {
     /// Returns how many bytes that took.
     pub fn append(&mut self, key: &Text, additions: &[Text]) -> usize {
         let mut bytes = 0;
-        let olds = self.get(key).map_or(&[Content::OnDisk][..], |contents| contents);
+        let olds = self.contents_of(key);
         let pairs = olds.iter().flat_map(|old| additions.iter().map(move |addition| (old, addition)));
         let longer = pairs.map(|(old, addition)| {
             let mut after = |text: &Text| {
@@ -95,9 +100,7 @@ impl Overlay {
 
     /// The keys that lie under a folder's.
     pub fn inside(&self, folder: &str) -> impl Iterator<Item = &Text> {
-        let prefix = format!("{}/", folder.trim_end_matches('/'));
-        let later = self.contents.range::<_, Text>(Text::from(prefix.as_str())..);
-        later.map(|(key, _)| key).take_while(move |key| key.starts_with(&prefix))
+        starting_with(&self.contents, tree::child(folder, "")).map(|(key, _)| key)
     }
 
     /// The outputs that a test has found empty, each of which is held under its hole as a file that is absent.

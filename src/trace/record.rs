@@ -80,11 +80,8 @@ impl Trace {
 
     /// The step whose output, or one item of it, is the whole of this text.
     pub fn producer(&self, text: &str) -> Option<&Step> {
-        let mut characters = text.trim_end_matches('\n').chars();
-        match (Hole::of(characters.next()?)?, characters.next()) {
-            (Hole::Output(index), None) => self.outputs.producer(index).map(|id| &self.steps[id]),
-            _ => None,
-        }
+        let Hole::Output(index) = Hole::lone(text.trim_end_matches('\n'))? else { return None };
+        self.outputs.producer(index).map(|id| &self.steps[id])
     }
 
     /// The step, then the commands of the pipeline that feeds it, nearest first.
@@ -123,12 +120,12 @@ impl Trace {
     /// Whether the call has read a variable or a file whose name says that it is secret.
     pub fn may_know_secrets(&self) -> bool {
         self.environment.borrow().keys().any(|name| names_secret(name))
-            || self.outputs.file_count() > 0 && self.files_read().iter().any(|(path, _)| is_secret_file(path))
+            || self.outputs.disk.count() > 0 && self.files_read().iter().any(|(path, _)| is_secret_file(path))
     }
 
     /// The path and the text of each file that the call has been seen to read.
     pub fn files_read(&self) -> Vec<(String, Text)> {
-        self.outputs.files_read()
+        self.outputs.disk.texts()
     }
 
     /// The names of the variables that a program started by the step's shell would see.
@@ -152,7 +149,7 @@ impl Trace {
     }
 
     fn origins(&self) -> Rc<Origins> {
-        let read = self.environment.borrow().len() + self.outputs.file_count();
+        let read = self.environment.borrow().len() + self.outputs.disk.count();
         let mut kept = self.origins.borrow_mut();
         kept.take_if(|(known, _)| *known != read);
         Rc::clone(&kept.get_or_insert_with(|| (read, Origins::of(self).into())).1)

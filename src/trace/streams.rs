@@ -50,7 +50,7 @@ impl Walker<'_> {
         body: impl FnOnce(&mut Self, &Frame, State) -> Walk,
     ) -> Walk<(Choices<Text>, Option<bool>)> {
         let pipe = self.new_pipe();
-        let frame = Frame { output: Some(pipe.clone()), ..frame.clone() };
+        let frame = frame.printing_to(Some(pipe.clone()));
         let outcome = self.subshell(&frame, state.clone(), |walker, state| body(walker, &frame, state))?;
         let status = outcome.status();
         *state = self.merged_or(outcome, state);
@@ -206,7 +206,7 @@ pub(super) fn is_stream(target: &str, frame: &Frame) -> bool {
 /// Notes that a test has found no file there.
 pub(super) fn assume_absent(word: &str, frame: &Frame, state: &mut State) {
     for folder in state.folders.clone().iter() {
-        let path = resolved(word, frame, &State { folders: Choices::one(folder.clone()), ..state.clone() });
+        let path = frame.site.path(folder, word);
         if state.overlay.presence(&frame.site.machine, &path) == Presence::AsOnDisk {
             state.overlay.set(overlay::key(&frame.site.machine, &path).as_ref().into(), Choices::one(Content::Absent));
         }

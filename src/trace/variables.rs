@@ -103,6 +103,10 @@ pub struct Variable {
 }
 
 impl Variable {
+    fn is_seen_by_shell(&self, born: Moment) -> bool {
+        self.exported || self.set_at >= born
+    }
+
     /// The variable that this is another name for.
     pub fn referent(&self) -> Option<&Text> {
         if let [Value::Reference(name)] = &*self.values { Some(name) } else { None }
@@ -133,7 +137,7 @@ impl Variables {
     }
 
     pub fn get(&self, name: &str) -> Option<&Variable> {
-        self.map.get(name).filter(|variable| variable.exported || variable.set_at >= self.born)
+        self.map.get(name).filter(|variable| variable.is_seen_by_shell(self.born))
     }
 
     pub fn put(&mut self, name: Text, variable: Option<Variable>) {
@@ -180,12 +184,8 @@ impl Variables {
         let born = self.born;
         join_maps(&mut self.map, &other.map, |one, other| {
             let untouched = || Variable { values: Choices::one(Value::Inherited), exported: false, set_at: born };
-            let [one, other] = [one, other].map(|variable| {
-                variable
-                    .filter(|variable| variable.exported || variable.set_at >= born)
-                    .cloned()
-                    .unwrap_or_else(untouched)
-            });
+            let [one, other] =
+                [one, other].map(|it| it.filter(|it| it.is_seen_by_shell(born)).cloned().unwrap_or_else(untouched));
             Variable {
                 values: one.values.union(&other.values),
                 exported: one.exported || other.exported,

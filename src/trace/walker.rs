@@ -77,6 +77,11 @@ impl Frame {
         Self { input: Rc::new(Source { input, ..Source::default() }), ..self.clone() }
     }
 
+    /// With `None`, nothing reads the output.
+    pub fn printing_to(&self, output: Option<Text>) -> Self {
+        Self { output, ..self.clone() }
+    }
+
     pub fn tested(&self) -> Self {
         Self { tested: true, ..self.clone() }
     }

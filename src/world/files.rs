@@ -17,10 +17,7 @@ pub fn on_disk(path: &str) -> Option<Cow<'_, Path>> {
 
 /// The text of a regular file of at most [`FILE_BYTES`], in UTF-8 or as its byte order mark says.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    let (file, length) = open_regular(path)?;
-    if length > FILE_BYTES {
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("larger than {} MiB", FILE_BYTES >> 20)));
-    }
+    let (file, length) = open_small(path)?;
     let mut file = file.take(length);
     // A binary shows in its first page, and is not read further.
     let mut bytes = vec![0; length.min(4096) as usize];
@@ -39,7 +36,8 @@ pub fn text_at(path: &str) -> Option<String> {
 
 /// The bytes of a regular file of at most [`FILE_BYTES`].
 pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    if open_regular(path)?.1 > FILE_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { fs::read(path) }
+    open_small(path)?;
+    fs::read(path)
 }
 
 /// Whether two regular files hold the same bytes.
@@ -72,6 +70,14 @@ pub fn last_lines(path: &Path, bytes: u64) -> io::Result<String> {
     file.read_exact(&mut end)?;
     let text = String::from_utf8_lossy(&end);
     Ok(if start == 0 { &text } else { text.split_once('\n').unwrap_or_default().1 }.to_owned())
+}
+
+fn open_small(path: &Path) -> io::Result<(File, u64)> {
+    let (file, length) = open_regular(path)?;
+    if length > FILE_BYTES {
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("larger than {} MiB", FILE_BYTES >> 20)));
+    }
+    Ok((file, length))
 }
 
 /// A file and its length. Opening a FIFO would block, and opening a device may act on it.

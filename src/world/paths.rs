@@ -38,7 +38,7 @@ pub fn is_absolute(path: &str) -> bool {
 
 /// A path with an unknown start is neither relative nor absolute.
 pub fn is_relative(path: &str) -> bool {
-    !is_absolute(path) && !path.starts_with(|first| crate::text::Hole::of(first).is_some())
+    !is_absolute(path) && !path.starts_with(crate::text::is_hole)
 }
 
 /// Where `path` leads from `folder`, as written: `..` and a last `/` stay, since links give them meaning.

@@ -68,9 +68,14 @@ pub fn metadata(path: &str) -> io::Result<fs::Metadata> {
 
 /// `None` if nothing is there.
 pub fn kind(path: &str) -> io::Result<Option<Kind>> {
+    if_present(metadata(path).map(|found| Kind::of(found.is_file(), found.is_dir())))
+}
+
+/// The result of a look at a path, with `None` for each error that says that nothing is there.
+pub fn if_present<T>(look: io::Result<T>) -> io::Result<Option<T>> {
     use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
-    match metadata(path).map(|metadata| metadata.file_type()) {
-        Ok(found) => Ok(Some(Kind::of(found.is_file(), found.is_dir()))),
+    match look {
+        Ok(found) => Ok(Some(found)),
         Err(error) if matches!(error.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput) => Ok(None),
         Err(error) => Err(error),
     }
@@ -105,8 +110,12 @@ pub fn resolve(folder: &str, path: &str) -> String {
 
 /// Where an absolute path leads through every link; from the text alone if nothing is there.
 pub fn real(path: &str) -> String {
-    let followed = files::on_disk(path).and_then(|path| dunce::canonicalize(path).ok());
-    followed.map_or_else(|| paths::resolve("/", path), |path| paths::from_native(&path))
+    followed(path).unwrap_or_else(|| paths::resolve("/", path))
+}
+
+/// The same, but `None` if nothing is there.
+pub fn followed(path: &str) -> Option<String> {
+    dunce::canonicalize(files::on_disk(path)?).ok().map(|path| paths::from_native(&path))
 }
 
 /// A real path in the letter case that the disk has. Linux leaves it as it was written, even where a disk ignores case.

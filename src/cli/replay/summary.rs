@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::judged::{Discard, Judged};
 use super::own_work::{Made, When};
 use crate::Level;
+use crate::cli::saved::words::count;
 use crate::cli::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 use crate::host::transcript::{PastCall, Row};
 use crate::judge::{Aim, Call};
@@ -41,8 +42,8 @@ struct Undecided {
 
 #[derive(Default, Serialize)]
 pub struct Report {
-    transcripts: u64,
-    commands: u64,
+    transcripts: usize,
+    commands: usize,
     /// The commands that are blocked whoever's work was there.
     blocked: u64,
     /// The others whose discards are all saved first, and pass.
@@ -53,7 +54,7 @@ pub struct Report {
     blocked_today: u64,
     rules: Vec<Tally>,
     /// Files, and rows that may hold a command.
-    unreadable: u64,
+    unreadable: usize,
     first_unreadable: BTreeSet<String>,
 }
 
@@ -189,7 +190,7 @@ impl Summary {
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (commands, transcripts) = (counted(self.commands, "command"), counted(self.transcripts, "transcript"));
+        let (commands, transcripts) = (count(self.commands, "command"), count(self.transcripts, "transcript"));
         writeln!(out, "{STRONG}Of {commands} in {transcripts}, {} would have been blocked.{STRONG:#}", self.blocked)?;
         let (unknown, known): (Vec<_>, Vec<_>) = self.rules.iter().partition(|tally| tally.depends_on_state);
         let (saved, found): (Vec<_>, Vec<_>) = known.into_iter().partition(|tally| tally.level == Level::Save);
@@ -214,7 +215,7 @@ impl fmt::Display for Report {
             unknown.iter().try_for_each(|tally| tally.fmt(out))?;
         }
         if self.unreadable > 0 {
-            writeln!(out, "\n{CAUTION}{} could not be read:{CAUTION:#}", counted(self.unreadable, "place"))?;
+            writeln!(out, "\n{CAUTION}{} could not be read:{CAUTION:#}", count(self.unreadable, "place"))?;
             self.first_unreadable.iter().try_for_each(|place| writeln!(out, "  {place}"))?;
         }
         Ok(())
@@ -244,8 +245,4 @@ impl fmt::Display for Tally {
         }
         Ok(())
     }
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

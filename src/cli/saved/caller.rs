@@ -69,7 +69,7 @@ impl Caller {
         let first = words.first().map(|word| word.to_string_lossy());
         let was_saved =
             |word: &str| records.whole.iter().any(|record| self.wanted(&[self.path(word.as_ref())]).fits(record));
-        let id = first.filter(|word| Records::could_name(word) && (records.named(word).is_some() || !was_saved(word)));
+        let id = first.filter(|word| store::is_id(word) && (records.named(word).is_some() || !was_saved(word)));
         let paths: Vec<String> = words[usize::from(id.is_some())..].iter().map(|word| self.path(word)).collect();
         let wanted = self.wanted(&paths);
         let record = match &id {

@@ -25,7 +25,7 @@ pub fn run(caller: &Caller, words: &[OsString]) -> Outcome {
     // The values may be gone from the disk, and still stand in other files.
     for change in record.taken().filter(|change| secret::is_settings_file(&change.path)) {
         let content = caller.store.content_before(change).unwrap_or_default();
-        secrets.learn_settings(&String::from_utf8_lossy(&content));
+        secrets.learn_settings(&String::from_utf8_lossy(&content), None);
     }
     let (mut out, wanted) = (anstream::stdout().lock(), caller.wanted(&paths));
     for change in record.taken().filter(|change| !change.was_folder() && wanted.covers(&change.path)) {

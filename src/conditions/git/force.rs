@@ -159,7 +159,7 @@ pub fn harms_default_branch(question: &Question) -> Option<Loss> {
         return Some(Loss { what: Some("A mirror push forces every branch.".into()), instead: Some(instead) });
     }
     let branch = pushes.default_branch(question.trace)?;
-    Some(Loss { what: Some(format!("Here that is {branch}.")), instead: None })
+    Some(Loss::of(format!("Here that is {branch}.")))
 }
 
 pub fn forces_blindly(question: &Question) -> Option<Loss> {

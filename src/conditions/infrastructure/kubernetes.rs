@@ -27,7 +27,7 @@ pub fn deletes_kind(question: &Question) -> Option<Loss> {
     let manifests = given(step, trace).into_iter().chain(piped);
     let declared = manifests.flat_map(|text| yaml::values_at(&text, &[&["kind"], &["items", "kind"]]));
     let kind = named.map(str::to_owned).chain(declared).find(|kind| question.lists(kind))?;
-    Some(Loss { what: Some(format!("It deletes resources of the kind `{kind}`.")), instead: None })
+    Some(Loss::of(format!("It deletes resources of the kind `{kind}`.")))
 }
 
 /// The operands are either `KIND,KIND NAME...` or `KIND/NAME...`, and a kind may have its group after a dot.

@@ -47,7 +47,7 @@ fn is_not_emulated(question: &Question) -> Option<Loss> {
 /// The subjects, or the body that the step sends, set a repository's visibility to public.
 fn makes_public(question: &Question) -> Option<Loss> {
     let Question { step, trace, .. } = question;
-    let body_file = |file: &str| if file == "-" { trace.input(step) } else { trace.file_text(step, file) };
+    let body_file = |file| trace.file_or_input(step, file);
     let named = question.subjects.iter().filter_map(|word| word.strip_prefix('@'));
     let bodies = step.call.values("--input").map(|file| file.as_str()).chain(named).flat_map(body_file);
     // An option, a form's field and a JSON member are all brought to the form `key=value`.

@@ -10,7 +10,7 @@ mod settings;
 
 pub use guarded::Guarded;
 
-use super::{Condition, Loss};
+use super::Condition;
 
 const NAME: &str = "shellwarden";
 
@@ -22,7 +22,3 @@ pub const CONDITIONS: &[(&str, Condition)] = &[
     ("loosens-project-policy", project_policy::loosens_project_policy),
     ("disables-hook", settings::disables_hook),
 ];
-
-fn loss(what: String) -> Loss {
-    Loss { what: Some(what), instead: None }
-}

@@ -1,8 +1,8 @@
 //! The person's and the organisation's policy, the state, the plugin and the program itself.
 
+use super::NAME;
 use super::change::{may_remove, written_path};
 use super::guarded::Guarded;
-use super::{NAME, loss};
 use crate::conditions::{Loss, Question};
 use crate::effects::Effect;
 use crate::programs::program_name;
@@ -22,7 +22,7 @@ pub fn changes_own_files(question: &Question) -> Option<Loss> {
         None if question.step.call.program == "chmod" => disabled_program(question),
         None => removed_by_name(question).or_else(|| removed_with_folder(question)),
     }?;
-    Some(loss(format!("{} is {part}.", question.view.places().show(&path))))
+    Some(Loss::of(format!("{} is {part}.", question.view.places().show(&path))))
 }
 
 fn disabled_program(question: &Question) -> Option<Part> {

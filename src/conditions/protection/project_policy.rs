@@ -4,7 +4,6 @@ use toml::{Table, Value};
 
 use super::change::{self, Change};
 use super::guarded::Guarded;
-use super::loss;
 use crate::conditions::{Loss, Question};
 use crate::policy::places::PROJECT_FILE;
 use crate::policy::{Level, OWN_RULES, PROTECT, built_in, names};
@@ -33,7 +32,7 @@ pub fn loosens_project_policy(question: &Question) -> Option<Loss> {
         Change::Becomes(texts) => texts.iter().find_map(|text| dropped(&old, &text.parse().unwrap_or_default())),
         Change::Scripted(_) => dropped(&old, &Table::new()),
     };
-    dropped.map(|what| loss(format!("{PROJECT_FILE} may lose {what}.")))
+    dropped.map(|what| Loss::of(format!("{PROJECT_FILE} may lose {what}.")))
 }
 
 /// The first thing that the old file sets and the new one sets less strictly.

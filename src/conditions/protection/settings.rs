@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
+use super::NAME;
 use super::change::{self, Change};
 use super::guarded::{Guarded, SETTINGS_FORMATS, is_settings_file, system_settings};
-use super::{NAME, loss};
 use crate::agents::{self, setup::Setup, switches};
 use crate::conditions::{Loss, Question};
 use crate::programs::wildcard_matches;
@@ -41,7 +41,7 @@ pub fn disables_hook(question: &Question) -> Option<Loss> {
         }),
         Change::Scripted(words) => words.iter().find_map(|word| old.weakened_by_script(word)),
     }?;
-    Some(loss(format!("{} {what}.", question.view.places().show(&file))))
+    Some(Loss::of(format!("{} {what}.", question.view.places().show(&file))))
 }
 
 fn is_settings(question: &Question, path: &str) -> bool {
@@ -68,15 +68,9 @@ impl Settings {
     /// A file that cannot be read says nothing.
     fn read(path: &str, text: &str) -> Self {
         let root = switches::parse(path, text);
-        let mut settings = Self { hooks: Vec::new(), values: switches::values(&root) };
-        for (event, groups) in root["hooks"].as_object().into_iter().flatten() {
-            for group in groups.as_array().into_iter().flatten() {
-                let handlers = group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
-                let ours = handlers.iter().filter(|handler| calls_hook(handler));
-                settings.hooks.extend(ours.map(|handler| (event.clone(), group["matcher"].clone(), handler.clone())));
-            }
-        }
-        settings
+        let ours = switches::hooks(&root).filter(|hook| calls_hook(hook.handler));
+        let hooks = ours.map(|hook| (hook.event.to_owned(), hook.matcher.clone(), hook.handler.clone())).collect();
+        Self { hooks, values: switches::values(&root) }
     }
 
     /// The values that are such a switch in any host.

@@ -21,8 +21,7 @@ pub fn commits_secret(question: &Question) -> Option<Leak> {
     let mut scan = Scan::new(question);
     let outcome = checkout.staging().and_then(|staging| files(question, &checkout, &staging, &mut scan));
     scan.note("the changes", outcome);
-    let from_file = step.call.value("--file").map(|file| if file.text == "-" { "/dev/stdin" } else { file });
-    let from_file = from_file.map(|file| question.trace.file_text(step, file)).unwrap_or_default();
+    let from_file = step.call.value("--file").map(|file| question.trace.file_or_input(step, file)).unwrap_or_default();
     for message in step.call.values("--message").map(|word| &word.text).chain(&from_file) {
         scan.text(Source::called("The message"), flow::filled(question, message).as_bytes());
     }

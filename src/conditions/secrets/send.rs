@@ -6,7 +6,7 @@ use crate::conditions::{Leak, Question};
 use crate::effects::{Effect, Transfer};
 use crate::programs::wildcard_matches;
 use crate::secret::is_secret_file;
-use crate::text::{Arg, Hole, Text};
+use crate::text::{Arg, Text, is_hole};
 use crate::trace::{Input, Step};
 use crate::words::secrets::{ENCODERS, LOGIN_ADDRESSES, OWN_HOSTS, PACKERS, POSTED_FIELDS};
 use crate::world::git::Seen;
@@ -99,7 +99,7 @@ fn host_of(address: &str) -> &str {
 /// Whether data holds all of the environment, or of a file of settings or a key, as `"$(cat .env)"` does.
 fn is_whole_source(question: &Question, data: &str) -> bool {
     let trace = question.trace;
-    let mut producers = data.matches(|it| Hole::of(it).is_some()).filter_map(|hole| trace.producer(hole));
+    let mut producers = data.matches(is_hole).filter_map(|hole| trace.producer(hole));
     if producers.any(|producer| is_fed_whole_source(question, producer, true)) {
         return true;
     }

@@ -6,6 +6,7 @@ use std::{env, fs, io};
 
 use super::{Error, Scope};
 use crate::state::folders;
+use crate::world::files;
 
 pub const PROGRAM: &str = env!("CARGO_PKG_NAME");
 
@@ -111,6 +112,5 @@ fn in_bin(folder: &Path) -> PathBuf {
 }
 
 fn is_this_program(file: &Path) -> bool {
-    let own = env::current_exe().and_then(fs::read);
-    fs::read(file).is_ok_and(|bytes| own.is_ok_and(|own| own == bytes))
+    env::current_exe().and_then(|own| files::are_equal(&own, file)).unwrap_or(false)
 }

@@ -10,7 +10,8 @@ use sha2::{Digest, Sha256};
 use super::health::Fault;
 use super::places::{Owner, PLUGIN};
 use super::registration::Registration;
-use super::{Error, Installable, document, entry};
+use super::{Error, Installable, document};
+use crate::agents::switches;
 
 /// The seconds that Codex gives a hook which sets no timeout.
 const DEFAULT_TIMEOUT: u64 = 600;
@@ -21,8 +22,7 @@ pub fn check_hooks_file(file: &Value) -> Result<(), String> {
     if let Some(key) = keys.find(|key| !matches!(key.as_str(), "hooks" | "description")) {
         return dropped(format!("of the key {key:?}"));
     }
-    let items = file["hooks"].as_object().into_iter().flatten().filter_map(|(_, list)| list.as_array()).flatten();
-    let mut timeouts = items.flat_map(entry::handlers).map(|handler| &handler["timeout"]);
+    let mut timeouts = switches::hooks(file).map(|hook| &hook.handler["timeout"]);
     match timeouts.find(|timeout| !timeout.is_null() && !timeout.is_u64()) {
         Some(timeout) => dropped(format!("the timeout {timeout} is not a whole number")),
         None => Ok(()),
@@ -148,5 +148,5 @@ fn hash(registration: &Registration) -> String {
         identity["matcher"] = json!(matcher);
     }
     identity.sort_all_objects();
-    Sha256::digest(identity.to_string()).iter().fold("sha256:".into(), |hex, byte| format!("{hex}{byte:02x}"))
+    format!("sha256:{}", hex::encode(Sha256::digest(identity.to_string())))
 }

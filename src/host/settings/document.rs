@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::{fmt, fs, io};
+use std::{fmt, io};
 
 use encoding_rs::{UTF_8, UTF_16LE};
 use jsonc_parser::ParseOptions;
@@ -12,7 +12,8 @@ use serde_json::Value;
 use super::entry::{self, Entries};
 use super::{Error, codex};
 use crate::agents::setup::{Json, Trait, Trust};
-use crate::limits::FILE_BYTES;
+use crate::agents::switches;
+use crate::world::files;
 
 const BOM: char = '\u{feff}';
 
@@ -39,12 +40,10 @@ pub fn read(file: &Path) -> Result<Option<String>, Error> {
 
 /// The same, in any encoding that the host reads.
 pub fn read_settings(file: &Path, form: Option<&Json>) -> Result<Option<(String, Encoding)>, Error> {
-    let bytes = match fs::metadata(file) {
+    let bytes = match files::read_bytes(file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        Ok(data) if !data.is_file() => Err(Error::at(file, "not a regular file")),
-        Ok(data) if data.len() > FILE_BYTES => Err(Error::at(file, format!("larger than {} MiB", FILE_BYTES >> 20))),
-        _ => fs::read(file).map_err(|error| Error::at(file, error)),
-    }?;
+        read => read.map_err(|error| Error::at(file, error))?,
+    };
     let is_utf16 = bytes.starts_with(b"\xff\xfe") && form.is_some_and(|form| form.has(Trait::ReadsByteOrderMark));
     let (decoder, encoding) = if is_utf16 { (UTF_16LE, Encoding::Utf16) } else { (UTF_8, Encoding::Utf8) };
     let text = decoder.decode_without_bom_handling_and_without_replacement(&bytes);
@@ -172,7 +171,7 @@ impl Document {
 
     fn is_wholly_ours(&self, item: &CstNode) -> bool {
         let item = item.to_serde_value().unwrap_or_default();
-        let handlers = entry::handlers(&item);
+        let handlers = switches::handlers(&item);
         !handlers.is_empty() && handlers.iter().all(|handler| entry::is_ours(self.form, handler))
     }
 }

@@ -121,11 +121,6 @@ fn is_our_program(program: &str) -> bool {
     name.to_ascii_lowercase().trim_end_matches(".exe") == PROGRAM || is_renamed()
 }
 
-/// The handlers of one item of an event's list: a group of them, or in some hosts a single one.
-pub fn handlers(item: &Value) -> &[Value] {
-    item["hooks"].as_array().map_or(std::slice::from_ref(item), Vec::as_slice)
-}
-
 pub fn is_ours(form: &Json, handler: &Value) -> bool {
     HookCommand::of(form, handler).is_some_and(|command| command.is_ours())
 }

@@ -3,9 +3,10 @@
 use regex_lite::Regex;
 use serde_json::Value;
 
-use super::entry::{self, HookCommand};
+use super::entry::HookCommand;
 use super::places::Source;
 use crate::agents::setup::{Json, Matchers, Trait};
+use crate::agents::switches::{self, Hook};
 use crate::limits::DEADLINE;
 
 pub struct Registration {
@@ -20,22 +21,19 @@ pub struct Registration {
 
 impl Registration {
     pub fn all_in(form: &Json, source: &Source, settings: &Value) -> Vec<Self> {
-        let mut found = Vec::new();
-        for (event, list) in settings["hooks"].as_object().into_iter().flatten() {
-            for (group, item) in list.as_array().into_iter().flatten().enumerate() {
-                for (index, handler) in entry::handlers(item).iter().enumerate() {
-                    found.extend(HookCommand::of(form, handler).filter(HookCommand::is_ours).map(|command| Self {
-                        source: source.clone(),
-                        event: event.clone(),
-                        place: (group, index),
-                        matcher: item["matcher"].as_str().map(str::to_owned),
-                        handler: handler.clone(),
-                        command,
-                    }));
-                }
-            }
-        }
-        found
+        let ours = |Hook { event, place, matcher, handler }| {
+            let command = HookCommand::of(form, handler).filter(HookCommand::is_ours)?;
+            let matcher = matcher.as_str().map(str::to_owned);
+            Some(Self {
+                source: source.clone(),
+                event: event.into(),
+                place,
+                matcher,
+                handler: handler.clone(),
+                command,
+            })
+        };
+        switches::hooks(settings).filter_map(ours).collect()
     }
 
     /// Whether the host calls the handler for this tool at this event.

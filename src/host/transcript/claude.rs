@@ -9,10 +9,9 @@ use serde_json::value::RawValue;
 
 use super::PastCall;
 use crate::agents::CLAUDE;
-use crate::host::mcp;
 use crate::host::payload::OtherTool;
-use crate::judge::Call;
-use crate::syntax::{FileChange, Shell};
+use crate::host::{call, mcp};
+use crate::syntax::Shell;
 use crate::trace::Action;
 use crate::world::Context;
 
@@ -54,13 +53,6 @@ struct Block<'a> {
     input: Option<&'a RawValue>,
 }
 
-#[derive(Deserialize)]
-struct Input {
-    command: Option<String>,
-    #[serde(alias = "notebook_path")]
-    file_path: Option<String>,
-}
-
 pub fn has_written(row: &Value) -> bool {
     match row["type"].as_str() {
         Some("assistant" | "user") => row["message"].get("content").is_some(),
@@ -77,15 +69,9 @@ pub fn calls(row: &str) -> serde_json::Result<Vec<PastCall>> {
     let blocks: Vec<Block> = serde_json::from_str(content.filter(|json| json.starts_with('[')).unwrap_or("[]"))?;
     let mut calls = Vec::new();
     for block in blocks {
-        let script = |input: &RawValue, shell| {
-            serde_json::from_str::<Input>(input.get()).map(|input| input.command.map(|text| Call::Script(text, shell)))
-        };
         let call = match (block.name.as_deref(), block.input) {
-            (Some("Bash" | "Monitor"), Some(input)) => script(input, Shell::Bash)?,
-            (Some("PowerShell"), Some(input)) => script(input, Shell::Powershell)?,
-            (Some("Write" | "Edit" | "MultiEdit" | "NotebookEdit"), Some(input)) => {
-                let path = serde_json::from_str::<Input>(input.get())?.file_path;
-                path.map(|path| Call::Changes(vec![FileChange::Write { path, content: String::new() }]))
+            (Some(name), Some(input)) if CLAUDE.protocol.tool(name).is_some() => {
+                call::read(&CLAUDE.protocol, name, input.get(), Shell::Bash).ok().flatten()
             }
             (Some(name), Some(input)) if name.starts_with(CLAUDE.protocol.mcp_mark) => {
                 let called = OtherTool { name: name.into(), arguments: input.get().into() };

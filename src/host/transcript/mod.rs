@@ -19,7 +19,7 @@ use crate::limits::COMMAND_BYTES;
 /// Room for the longest command that is judged, with every character escaped. Longer rows hold output and pictures.
 const ROW_BYTES: u64 = 8 * COMMAND_BYTES as u64;
 
-/// One call of a shell tool, or of a file tool without the content that it writes.
+/// One call of a shell tool or a file tool.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PastCall {
     pub host: &'static Host,

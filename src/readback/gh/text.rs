@@ -8,7 +8,7 @@ use crate::readback::outcome::quoted;
 use crate::readback::reach::can_fail;
 use crate::redact::for_display;
 use crate::state::digest;
-use crate::text::{Hole, Text, is_known};
+use crate::text::{Hole, Text, is_hole, is_known};
 use crate::trace::{Presence, Step, Trace};
 
 /// GitHub refuses a body of more than 65,536 characters, and release notes of more than 125,000.
@@ -48,7 +48,7 @@ impl Wording {
         if text.len() > TEXT_BYTES {
             return Self::unknown();
         }
-        let mut holes: Vec<_> = text.chars().filter(|&it| Hole::of(it).is_some() && it != Hole::UNKNOWN).collect();
+        let mut holes: Vec<_> = text.chars().filter(|&it| is_hole(it) && it != Hole::UNKNOWN).collect();
         holes.sort_unstable();
         holes.dedup();
         let named = |hole: char| (hole, for_display(&trace.show(&hole.to_string()), LEAD_CHARS));
@@ -149,10 +149,6 @@ fn normal(text: &str) -> String {
     text.trim_start_matches('\u{feff}').trim().lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
 }
 
-fn is_hole(character: char) -> bool {
-    Hole::of(character).is_some()
-}
-
 /// Whether `published` is `meant` with its holes filled, those that `need_text` with more than space.
 fn fits(meant: &str, published: &str, need_text: impl Fn(char) -> bool) -> bool {
     let mut pieces = meant.split(is_hole).map(str::trim);
@@ -210,7 +206,7 @@ pub fn is_placeholder(body: &str) -> bool {
 
 /// Each text that the step may read from a file, or from its input if the path is `-`.
 pub fn file_texts(path: &str, step: &Step, trace: &Trace) -> Vec<Text> {
-    let mut texts = if path == "-" { trace.input(step) } else { trace.file_text(step, path) };
+    let mut texts = trace.file_or_input(step, path);
     // What is on the disk now may be replaced by a program whose writes the trace does not know.
     let is_opaque = |it: &Step| can_fail(it) && !matches!(it.call.program.as_str(), "git" | "gh");
     let is_from_disk = path != "-" && step.presence(&step.path(path)) != Presence::Made;

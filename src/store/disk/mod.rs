@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use system::{Folder, make_link, open, set_mode, sync_folder};
 use twox_hash::XxHash3_64;
 
-use crate::world::paths;
+use crate::world::{paths, tree};
 
 /// Milliseconds since 1970.
 pub type Time = u64;
@@ -99,12 +99,12 @@ pub fn time_of(time: SystemTime) -> Time {
 
 /// `None` if nothing is there.
 pub fn stat(path: &str) -> io::Result<Option<Stat>> {
-    use io::ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
-    match system::stat(&paths::to_native(path)) {
-        Ok(stat) => Ok(Some(stat)),
-        Err(error) if matches!(error.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput) => Ok(None),
-        Err(error) => Err(error),
-    }
+    tree::if_present(system::stat(&paths::to_native(path)))
+}
+
+/// Stands in for the id of a file that is too large to read. Any write changes it.
+pub fn mark_of(path: &str) -> io::Result<String> {
+    system::stat(&paths::to_native(path)).map(|stat| format!("{} {:x}", stat.size, stat.fingerprint))
 }
 
 pub fn link_target(path: &str) -> io::Result<Vec<u8>> {

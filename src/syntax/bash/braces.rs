@@ -3,8 +3,7 @@
 use std::cell::Cell;
 
 use super::scanner::{Scanned, within_limit};
-use super::words::{push, push_bare};
-use crate::syntax::{Part, Word};
+use crate::syntax::{Part, Word, push, push_bare};
 use crate::text::Hole;
 
 /// A longer range stands for one unknown word.

@@ -10,7 +10,7 @@ impl Scanner<'_> {
     /// Adds the command and then its redirects to `tokens`; or `name()`, if it turns out to be that.
     pub fn simple_command(&mut self, tokens: &mut Vec<Token>) -> Scanned<()> {
         let place = tokens.len();
-        tokens.push(Token::Command(Script::Sequence(Vec::new())));
+        tokens.push(Token::Command(Script::NOTHING));
         let line = self.line();
         let (mut assignments, mut words) = (Vec::new(), Vec::new());
         let mut declares = false;

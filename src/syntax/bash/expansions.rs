@@ -3,8 +3,8 @@
 use super::scanner::{Scanned, Scanner, name_length};
 use super::tildes;
 use super::tokens::Closer;
-use super::words::{Quotes, Until, push, push_bare, push_quoted};
-use crate::syntax::{Fallback, Occurrence, Operation, Parameter, Part, Word, escapes};
+use super::words::{Quotes, Until};
+use crate::syntax::{Fallback, Occurrence, Operation, Parameter, Part, Word, escapes, push, push_bare, push_quoted};
 
 impl<'a> Scanner<'a> {
     pub fn dollar(&mut self, quoted: bool, parts: &mut Vec<Part>) -> Scanned<()> {

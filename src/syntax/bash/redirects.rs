@@ -2,8 +2,7 @@
 
 use super::scanner::{Scanned, Scanner, name_length};
 use super::tokens::Token;
-use super::words::push_quoted;
-use crate::syntax::{Part, Redirect, RedirectKind, Word};
+use crate::syntax::{Part, Redirect, RedirectKind, Word, push_quoted};
 
 /// For `{name}>file` bash picks a free descriptor from this one up.
 const FIRST_NAMED_DESCRIPTOR: u32 = 10;

@@ -95,7 +95,7 @@ fn compound(opener: Opener, first: Script, mut sections: Vec<(Divider, Script)>)
         Opener::Parenthesis => Script::Subshell(Box::new(first)),
         Opener::While | Opener::Until => {
             let condition = if matches!(opener, Opener::Until) { Script::Not(Box::new(first)) } else { first };
-            Script::While { condition: Box::new(condition), body: last().unwrap_or_else(|| Box::new(nothing())) }
+            Script::While { condition: Box::new(condition), body: last().unwrap_or_else(|| Box::new(Script::NOTHING)) }
         }
         Opener::For(variable, list) => Script::For { variable, list, body: last().unwrap_or_else(|| Box::new(first)) },
         Opener::Count(expressions) => counting(expressions, last().map_or(first, |body| *body)),
@@ -121,7 +121,7 @@ fn conditional(first: Script, sections: Vec<(Divider, Script)>) -> Script {
     for (divider, script) in sections {
         match divider {
             Divider::Elif => condition = Some(script),
-            Divider::Then => arms.push((condition.take().unwrap_or_else(nothing), script)),
+            Divider::Then => arms.push((condition.take().unwrap_or(Script::NOTHING), script)),
             _ => otherwise = Some(Box::new(script)),
         }
     }
@@ -162,11 +162,11 @@ fn prefixed(prefix: Option<Prefix>, command: Script) -> Script {
 /// What is left of a reserved word in the reading of last resort: the substitutions in its words.
 fn words_of(token: Token) -> Option<Script> {
     Some(match token {
-        Token::Open(Opener::For(variable, list)) => Script::For { variable, list, body: Box::new(nothing()) },
+        Token::Open(Opener::For(variable, list)) => Script::For { variable, list, body: Box::new(Script::NOTHING) },
         Token::Open(Opener::Count(words)) => Script::Sequence(words.map(Script::Arithmetic).into()),
         Token::Open(Opener::Case(subject)) => Script::Test(vec![subject]),
         Token::Divide(Divider::Patterns(words)) => Script::Test(words),
-        Token::Redirect(redirect) => Script::Redirected { body: Box::new(nothing()), redirects: vec![redirect] },
+        Token::Redirect(redirect) => Script::Redirected { body: Box::new(Script::NOTHING), redirects: vec![redirect] },
         _ => return None,
     })
 }
@@ -175,8 +175,4 @@ fn words_of(token: Token) -> Option<Script> {
 fn leaves_shell(command: &Script) -> bool {
     let Script::Command(command) = command else { return false };
     matches!(command.words.first().and_then(Word::bare), Some("exit" | "return" | "exec" | "logout"))
-}
-
-fn nothing() -> Script {
-    Script::Sequence(Vec::new())
 }

@@ -2,8 +2,7 @@
 
 use super::expansions::variable;
 use super::scanner::name_length;
-use super::words::push_bare;
-use crate::syntax::{Part, Word};
+use crate::syntax::{Part, Word, push_bare};
 
 /// A word that looks like an assignment, such as dd's `of=~/disk`, has the tildes of one.
 pub fn in_argument(word: Word) -> Word {

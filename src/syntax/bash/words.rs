@@ -3,7 +3,7 @@
 use super::scanner::{Scanned, Scanner, ends_word, within_limit};
 use super::tokens::Closer;
 use super::{braces, tildes};
-use crate::syntax::{Part, Word};
+use crate::syntax::{Part, Word, push, push_bare, push_quoted};
 
 /// Where unquoted text ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -208,27 +208,4 @@ fn zsh_qualifiers(inside: &[u8]) -> Option<usize> {
 
 fn is_special(byte: u8) -> bool {
     matches!(byte, b'\\' | b'\'' | b'"' | b'$' | b'`' | b'(' | b')' | b'[' | b']' | b'<' | b'>' | b'=' | b'|')
-}
-
-pub fn push_bare(parts: &mut Vec<Part>, text: &str) {
-    match parts.last_mut() {
-        Some(Part::Bare(last)) => last.push_str(text),
-        _ if text.is_empty() => {}
-        _ => parts.push(Part::Bare(text.into())),
-    }
-}
-
-pub fn push_quoted(parts: &mut Vec<Part>, text: &str) {
-    match parts.last_mut() {
-        Some(Part::Quoted(last)) => last.push_str(text),
-        _ => parts.push(Part::Quoted(text.into())),
-    }
-}
-
-pub fn push(parts: &mut Vec<Part>, part: Part) {
-    match part {
-        Part::Bare(text) => push_bare(parts, &text),
-        Part::Quoted(text) => push_quoted(parts, &text),
-        other => parts.push(other),
-    }
 }

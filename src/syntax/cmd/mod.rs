@@ -107,7 +107,7 @@ impl<'a> Reader<'a> {
             self.for_loop()
         } else if self.keyword("rem") || self.cursor.eat(":") {
             self.rest_of_line();
-            Script::Sequence(Vec::new())
+            Script::NOTHING
         } else {
             let (line, mut text, mut redirects) = (self.cursor.line(), String::new(), Vec::new());
             while self.redirect(&mut redirects) || self.token(&mut text) {
@@ -197,7 +197,7 @@ impl<'a> Reader<'a> {
         let mut words = Vec::new();
         while !self.keyword("in") {
             match self.word() {
-                word if word.is_empty() => return Script::Sequence(Vec::new()),
+                word if word.is_empty() => return Script::NOTHING,
                 word => words.push(word),
             }
         }

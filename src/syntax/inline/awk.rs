@@ -1,6 +1,6 @@
 //! What only awk has: text that is joined by standing side by side, and pipes to and from a command.
 
-use super::expressions::{Code, eat};
+use super::expressions::{Code, eat, split_before};
 use super::machine::Machine;
 use super::tokens::{Kind, Token};
 use super::values::{self, Value};
@@ -23,9 +23,8 @@ pub fn joins(code: Code) -> bool {
 
 impl<'a> Machine<'a> {
     /// `print a, b` or `printf format, a`, with any `| command`. Returns the code after it.
-    pub fn print(&mut self, keyword: &Token, mut code: Code<'a>) -> Code<'a> {
-        let length = code.iter().position(|token| token.is(";") || token.is("|")).unwrap_or(code.len());
-        let arguments = code.split_off(..length).unwrap_or_default();
+    pub fn print(&mut self, keyword: &Token, code: Code<'a>) -> Code<'a> {
+        let (arguments, mut code) = split_before(code, |token| token.is(";") || token.is("|"));
         let mut items = self.list(arguments).into_iter().flat_map(Value::into_items);
         let text = if keyword.is("printf") {
             values::percent_format(&items.next().unwrap_or_default(), items)

@@ -20,6 +20,11 @@ pub fn eat(code: &mut Code, text: &str) -> bool {
     code.first().is_some_and(|token| token.is(text)) && code.split_off_first().is_some()
 }
 
+/// Splits before the first token that `ends` the first part, or else at the end.
+pub fn split_before(code: Code<'_>, ends: impl Fn(&Token) -> bool) -> (Code<'_>, Code<'_>) {
+    code.split_at(code.iter().position(ends).unwrap_or(code.len()))
+}
+
 /// What lies between commas; never empty.
 pub fn items(code: Code<'_>) -> impl Iterator<Item = Code<'_>> {
     code.split(|token| token.is(",")).filter(|item| !item.is_empty())
@@ -252,7 +257,7 @@ pub fn split_body(code: Code<'_>) -> (Code<'_>, Code<'_>) {
             || token.is("lambda")
             || token.line > code[0].line && token.name().is_some()
     };
-    code.split_at(code.iter().position(ends).unwrap_or(code.len()))
+    split_before(code, ends)
 }
 
 /// `sys.argv[1]` and `sys.argv[1:]`, which the trace holds as `$1` and `$@`.

@@ -25,7 +25,7 @@ use crate::schema::{Language, Library};
 
 pub fn parse(text: &str, language: Language) -> Result<Script, Unjudged> {
     let Some(library) = Library::of(language).filter(|library| library.may_have_effects(text)) else {
-        return Ok(Script::Sequence(Vec::new()));
+        return Ok(Script::NOTHING);
     };
     let tokens = tokens::read(&super::as_saved_on_unix(text), language)?;
     Ok(Script::Sequence(Machine::run(&tokens, language, library).commands))

@@ -1,7 +1,7 @@
 //! The statements that give names their values: imports, assignments and loops. Every branch is taken to run, unless
 //! it tests one of Python's constant flags.
 
-use super::expressions::{Code, HEADER_TOKENS, eat, items, split_body};
+use super::expressions::{Code, HEADER_TOKENS, eat, items, split_before, split_body};
 use super::machine::Machine;
 use super::tokens::{Kind, Token};
 use super::values::Value;
@@ -58,7 +58,7 @@ impl<'a> Machine<'a> {
             while let [_, keyword, clause @ ..] = rest
                 && (keyword.is("elif") || keyword.is("else"))
             {
-                rest = &clause[clause.iter().position(|token| token.is(";")).unwrap_or(clause.len())..];
+                rest = split_before(clause, |token| token.is(";")).1;
             }
         }
         Some(rest)
@@ -66,7 +66,7 @@ impl<'a> Machine<'a> {
 
     /// `global a, b`: a flag that a function may change is no constant.
     fn share(&mut self, code: Code<'a>) -> Code<'a> {
-        let (names, rest) = code.split_at(code.iter().position(|token| token.is(";")).unwrap_or(code.len()));
+        let (names, rest) = split_before(code, |token| token.is(";"));
         names.iter().filter_map(Token::name).for_each(|name| self.forget_flag(name));
         rest
     }
@@ -163,8 +163,7 @@ impl<'a> Machine<'a> {
 
     /// Python's `import a as b, c`, and Node's `import a, { b as c } from 'd'`.
     fn import(&mut self, code: Code<'a>) -> Code<'a> {
-        let end = code.iter().position(|token| token.is(";") || matches!(token.kind, Kind::Text(_)));
-        let (names, rest) = code.split_at(end.unwrap_or(code.len()));
+        let (names, rest) = split_before(code, |token| token.is(";") || matches!(token.kind, Kind::Text(_)));
         match (names, rest.first().map(|token| &token.kind)) {
             ([names @ .., _from], Some(Kind::Text(module))) => {
                 let module = Value::Name(self.library.module(module).into());
@@ -187,7 +186,7 @@ impl<'a> Machine<'a> {
     }
 
     fn import_from(&mut self, code: Code<'a>) -> Code<'a> {
-        let (statement, rest) = code.split_at(code.iter().position(|token| token.is(";")).unwrap_or(code.len()));
+        let (statement, rest) = split_before(code, |token| token.is(";"));
         let mut halves = statement.splitn(2, |token| token.is("import"));
         let (Some(module), Some(names)) = (halves.next().map(dotted), halves.next()) else { return rest };
         let module = self.library.module(&module).to_owned();
@@ -210,23 +209,19 @@ impl<'a> Machine<'a> {
             (Language::Perl, [name, list, body, rest @ ..]) if name.name().is_some() => {
                 (&code[..1], list.group(b'(').map(|_| &code[1..2])?, body.group(b'{')?, rest)
             }
-            (Language::Node, [header, after @ ..]) => {
-                let mut halves = header.group(b'(')?.splitn(2, |token| token.is("of"));
-                let (name, list) = (halves.next()?.last()?, halves.next()?);
-                let (body, rest) = split_body(after);
-                (std::slice::from_ref(name), list, body, rest)
-            }
-            (Language::Php, [header, after @ ..]) => {
-                let mut halves = header.group(b'(')?.splitn(2, |token| token.is("as"));
-                let (list, name) = (halves.next()?, halves.next()?.last()?);
+            (Language::Node | Language::Php, [header, after @ ..]) => {
+                let is_node = self.language == Language::Node;
+                let mut halves = header.group(b'(')?.splitn(2, |token| token.is(if is_node { "of" } else { "as" }));
+                let (left, right) = (halves.next()?, halves.next()?);
+                let (name, list) = if is_node { (left.last()?, right) } else { (right.last()?, left) };
                 let (body, rest) = split_body(after);
                 (std::slice::from_ref(name), list, body, rest)
             }
             (Language::Python, _) => {
-                let end = code.iter().position(|token| token.is(";") || token.is("for")).unwrap_or(code.len());
-                let (body, header) = code[..end].split_last()?;
+                let (statement, rest) = split_before(code, |token| token.is(";") || token.is("for"));
+                let (body, header) = statement.split_last()?;
                 let keyword = header.iter().position(|token| token.is("in"))?;
-                (&header[..keyword], &header[keyword + 1..], body.group(b'{')?, &code[end..])
+                (&header[..keyword], &header[keyword + 1..], body.group(b'{')?, rest)
             }
             _ => return None,
         };

@@ -1,6 +1,6 @@
 //! The values that are followed, and what can be done to text. Text is a shell word, so that it can hold `$HOME`.
 
-use crate::syntax::{Fallback, Operation, Parameter, Part, Word};
+use crate::syntax::{Fallback, Operation, Parameter, Part, Word, push};
 use crate::text::Hole;
 
 /// A key is looked for among no more entries than this, so that many look-ups in a large map stay cheap.
@@ -48,10 +48,7 @@ impl Value {
     }
 
     pub fn literal(&self) -> Option<&str> {
-        match self {
-            Self::Text(Word(parts)) if let [Part::Quoted(text)] = parts.as_slice() => Some(text),
-            _ => None,
-        }
+        if let Self::Text(word) = self { word.as_literal() } else { None }
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
@@ -113,12 +110,7 @@ pub fn weight(word: &Word) -> usize {
 }
 
 pub fn concatenate(mut left: Word, right: Word) -> Word {
-    for part in right.0 {
-        match (left.0.last_mut(), part) {
-            (Some(Part::Quoted(text)), Part::Quoted(more)) => text.push_str(&more),
-            (_, part) => left.0.push(part),
-        }
-    }
+    right.0.into_iter().for_each(|part| push(&mut left.0, part));
     left
 }
 

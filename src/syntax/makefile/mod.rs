@@ -124,14 +124,16 @@ fn first_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
 }
 
-/// The lines of `text`, each with those that it continues onto.
-pub(super) fn logical_lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut rest = Some(text);
+/// The lines of `text`, each with its number and with those that it continues onto.
+pub(super) fn logical_lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
+    let (mut rest, mut next_number) = (Some(text), 1);
     std::iter::from_fn(move || {
         let text = rest.take()?;
         let is_continued = |end: usize| text[..end].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
         let end = memchr::memchr_iter(b'\n', text.as_bytes()).find(|&end| !is_continued(end));
         rest = end.map(|end| &text[end + 1..]);
-        Some(&text[..end.unwrap_or(text.len())])
+        let (number, line) = (next_number, &text[..end.unwrap_or(text.len())]);
+        next_number += line.bytes().fold(1, |count, byte| count + u32::from(byte == b'\n'));
+        Some((number, line))
     })
 }

@@ -20,12 +20,7 @@ impl Make<'_> {
         let text = as_saved_on_unix(text);
         let outermost = Condition { is_read: true, is_settled: true, is_uncertain: self.is_uncertain };
         let mut conditions = Vec::new();
-        let mut number = 1;
-        let mut lines = logical_lines(&text).map(|line| {
-            let first = number;
-            number += line.bytes().fold(1, |count, byte| count + u32::from(byte == b'\n'));
-            (place.unwrap_or(first), line)
-        });
+        let mut lines = logical_lines(&text).map(|(number, line)| (place.unwrap_or(number), line));
         while let Some((number, line)) = lines.next() {
             let Condition { is_read, is_uncertain, .. } = *conditions.last().unwrap_or(&outermost);
             (self.line, self.is_uncertain) = (number, is_uncertain);

@@ -184,7 +184,7 @@ impl Make<'_> {
         }
         for (line, text) in lines {
             self.line = line;
-            let commands: Vec<_> = logical_lines(&text).map(without_marks).collect();
+            let commands: Vec<_> = logical_lines(&text).map(|(_, line)| without_marks(line)).collect();
             for shell in commands.chunks(if is_one_shell { commands.len() } else { 1 }) {
                 let text = shell.iter().map(|&(command, _)| command).collect::<Vec<_>>().join("\n");
                 let exports = if !text.is_empty() && self.spend(exports.len()) { &exports } else { "" };

@@ -94,7 +94,7 @@ impl Reader<'_> {
         }
         if self.at_command_end() {
             self.valid = false;
-            return Script::Sequence(Vec::new());
+            return Script::NOTHING;
         }
         command.words.extend(dotted.then(|| Word(vec![Part::Bare(".".into())])));
         if has_operator {

@@ -77,7 +77,7 @@ impl Reader<'_> {
             self.bracketed_list(|reader| reader.expression(false));
         }
         if !self.expect('{') {
-            return Script::Sequence(Vec::new());
+            return Script::NOTHING;
         }
         let mut body = self.body(Some('}'));
         if is_filter {

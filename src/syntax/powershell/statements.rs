@@ -9,10 +9,6 @@ const KEYWORDS: [&str; 18] = [
     "break", "continue", "return", "throw", "exit",
 ];
 
-fn nothing() -> Script {
-    Script::Sequence(Vec::new())
-}
-
 impl Reader<'_> {
     /// Statements up to the closing bracket, or to the end of the text.
     pub fn statements(&mut self, closer: Option<char>) -> Script {
@@ -57,7 +53,9 @@ impl Reader<'_> {
             Some("foreach") => self.foreach_loop(),
             Some("switch") => self.switch(),
             Some("try") => self.try_catch(),
-            Some("trap") => Statement::Try { body: nothing(), handlers: vec![self.handler()], finally: None }.into(),
+            Some("trap") => {
+                Statement::Try { body: Script::NOTHING, handlers: vec![self.handler()], finally: None }.into()
+            }
             Some("function") => self.function(false),
             Some("filter") => self.function(true),
             Some("class") => self.class(),
@@ -72,11 +70,11 @@ impl Reader<'_> {
     }
 
     pub fn block(&mut self) -> Script {
-        if self.expect('{') { self.statements(Some('}')) } else { nothing() }
+        if self.expect('{') { self.statements(Some('}')) } else { Script::NOTHING }
     }
 
     fn bracketed(&mut self) -> Script {
-        if self.expect('(') { self.round_brackets() } else { nothing() }
+        if self.expect('(') { self.round_brackets() } else { Script::NOTHING }
     }
 
     fn condition(&mut self) -> Script {
@@ -105,12 +103,12 @@ impl Reader<'_> {
                 return body;
             }
         };
-        Script::While { condition: Box::new(Script::Sequence(vec![body, test])), body: Box::new(nothing()) }
+        Script::While { condition: Box::new(Script::Sequence(vec![body, test])), body: Box::new(Script::NOTHING) }
     }
 
     fn for_loop(&mut self) -> Script {
         if !self.expect('(') {
-            return nothing();
+            return Script::NOTHING;
         }
         let [start, test, step] = [(); 3].map(|()| {
             let clause = (!matches!(self.skip_lines(), Some(';' | ')'))).then(|| self.nested(Self::chain));
@@ -126,7 +124,7 @@ impl Reader<'_> {
 
     fn foreach_loop(&mut self) -> Script {
         if !self.expect('(') {
-            return nothing();
+            return Script::NOTHING;
         }
         self.skip_lines();
         let variable = self.variable('$').unwrap_or_default();
@@ -154,7 +152,7 @@ impl Reader<'_> {
             self.statements_of(Some('}'), |reader| {
                 let label = reader.keyword(&["default"]).is_none().then(|| reader.argument());
                 arms.push((label, reader.block()));
-                nothing()
+                Script::NOTHING
             });
         }
         Statement::Switch { subject, comparison, arms }.into()
@@ -191,6 +189,6 @@ impl Reader<'_> {
     fn skip_through(&mut self, is_last: impl Fn(char) -> bool) -> Script {
         self.cursor.take_while(|next| !is_last(next));
         self.cursor.take();
-        nothing()
+        Script::NOTHING
     }
 }

@@ -3,14 +3,7 @@
 use super::scanner::{Reader, ends_word, is_blank, is_double_quote, is_name_character, is_newline};
 use super::scanner::{is_quote, is_single_quote};
 use crate::syntax::expression::Expression;
-use crate::syntax::{Part, Word};
-
-fn push_quoted(word: &mut Word, character: char) {
-    match word.0.last_mut() {
-        Some(Part::Quoted(text)) => text.push(character),
-        _ => word.0.push(Part::Quoted(character.into())),
-    }
-}
+use crate::syntax::{Part, Word, push_quoted};
 
 impl Reader<'_> {
     pub fn at_string(&self) -> bool {
@@ -63,7 +56,7 @@ impl Reader<'_> {
                 self.cursor.take();
                 return;
             } else if before > start {
-                self.cursor.since(before).chars().for_each(|line_end| push_quoted(word, line_end));
+                push_quoted(&mut word.0, self.cursor.since(before));
             }
         }
         self.note_unclosed(start);
@@ -79,11 +72,9 @@ impl Reader<'_> {
         if expands && let Some(expression) = self.expansion() {
             return word.0.push(Part::Expression(Box::new(expression)));
         }
-        match self.cursor.take() {
-            Some('`') if expands => push_quoted(word, self.escaped()),
-            Some(character) => push_quoted(word, character),
-            None => {}
-        }
+        let Some(next) = self.cursor.take() else { return };
+        let character = if next == '`' && expands { self.escaped() } else { next };
+        push_quoted(&mut word.0, character.encode_utf8(&mut [0; 4]));
     }
 
     fn escaped(&mut self) -> char {

@@ -3,10 +3,8 @@
 use super::Bash;
 use crate::syntax::{ArmEnd, CaseArm, Script, Word};
 use crate::text::{Arg, Text};
-use crate::trace::choices::Choices;
 use crate::trace::globs::pattern_matches;
 use crate::trace::state::{self, Outcome, Outcomes, State};
-use crate::trace::variables::Value;
 use crate::trace::walker::{Frame, Walk};
 
 impl Bash<'_, '_> {
@@ -69,7 +67,7 @@ impl Bash<'_, '_> {
             let state = way.narrow(state);
             let items = walker.list_of(&with_unknown_pieces(way.words), frame, &state);
             walker.for_each(&items, state, |walker, item, mut state| {
-                walker.assign(name, Choices::one(Value::Text(item.clone())), &mut state);
+                walker.assign_text(name, item.clone(), &mut state);
                 walker.walk(body, frame, state)
             })
         })

@@ -155,7 +155,7 @@ impl Cmd<'_, '_> {
     /// Succeeds where the text is not empty, and then a variable that nothing sets is known to have a value.
     fn is_filled(&mut self, text: &Text, state: State) -> Outcome {
         let mut outcome = Outcome::with_status(state, text.known().map(|text| !text.is_empty()));
-        if let (Some(state), Some(Hole::Unset(_)), 1) = (&mut outcome.ok, text.holes().next(), text.chars().count()) {
+        if let (Some(state), Some(Hole::Unset(_))) = (&mut outcome.ok, Hole::lone(text)) {
             let name = self.walker.trace.name_holes(text);
             self.set_environment_value(name.trim_start_matches('$'), &Choices::unknown(), state);
             self.walker.shell.line_start = Some(state.variables.clone());

@@ -43,12 +43,7 @@ impl Cmd<'_, '_> {
         };
         let fallback = system_value();
         self.walker.values(name, state).map(|value| match (value.scalar(), &fallback) {
-            (Some(text), Some(fallback))
-                if matches!(text.chars().next().and_then(Hole::of), Some(Hole::Unset(_)))
-                    && text.chars().count() == 1 =>
-            {
-                fallback.clone()
-            }
+            (Some(text), Some(fallback)) if matches!(Hole::lone(text), Some(Hole::Unset(_))) => fallback.clone(),
             (text, _) => text.cloned().unwrap_or_default(),
         })
     }

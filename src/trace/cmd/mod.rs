@@ -11,7 +11,7 @@ use std::mem;
 use super::choices::Choices;
 use super::globs::with_wildcards;
 use super::scope::ARGUMENTS;
-use super::state::{self, Outcome, State};
+use super::state::State;
 use super::variables::{List, Value};
 use super::walker::{Frame, Walk, Walker};
 use crate::syntax::expression::Line;
@@ -72,7 +72,7 @@ impl Cmd<'_, '_> {
             );
         }
         (self.walker.shell.jumps, self.walker.shell.line_start) = outer;
-        Ok(state::join_all(ends, &self.walker.trace.steps).map(Outcome::either).unwrap_or_default())
+        Ok(self.walker.after_loop(ends))
     }
 
     /// Walks to the end, or to a label that has been walked from already.

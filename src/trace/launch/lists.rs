@@ -102,9 +102,8 @@ impl Runner<'_, '_> {
 
     pub fn schedule(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
         let step = &self.walker.trace.steps[launch.id];
-        let file = launch.call.pick(&launch.runs.file).pop().filter(|file| file.text != "-");
-        let tables =
-            file.map_or_else(|| self.walker.trace.input(step), |file| self.walker.trace.file_text(step, &file));
+        let file = launch.call.pick(&launch.runs.file).pop().unwrap_or_else(|| "-".into());
+        let tables = self.walker.trace.file_or_input(step, &file);
         let jobs = |table: &Text| {
             table.lines().filter_map(scheduled_command).flat_map(|job| ["(", job, "\n)\n"]).collect::<String>().into()
         };
@@ -246,7 +245,7 @@ fn parallel_job(command: &str, items: &[Text]) -> Text {
         .zip(1..)
         .fold(command.to_owned(), |job, (item, number)| job.replace(&format!("{{{number}}}"), item));
     match numbered.replace(PLACEHOLDER, &quoted.join(" ")) {
-        _ if command.is_empty() => items.iter().map(|item| &**item).collect::<Vec<_>>().join(" "),
+        _ if command.is_empty() => items.join(" "),
         job if job == command => format!("{command} {}", quoted.join(" ")),
         job => job,
     }

@@ -7,7 +7,7 @@ use super::tokens::tokens;
 use super::{Origin, Origins};
 use crate::schema::Prints;
 use crate::secret::{looks_random, names_secret, settings};
-use crate::text::{Hole, Text, is_known};
+use crate::text::{Text, is_hole, is_known};
 use crate::trace::record::Trace;
 use crate::trace::scope::is_name;
 use crate::trace::step::{Input, Step};
@@ -32,7 +32,7 @@ struct Collector<'a> {
 
 impl Origins {
     pub fn of(trace: &Trace) -> Self {
-        let (environment, files) = (trace.environment_read(), trace.outputs.files_read());
+        let (environment, files) = (trace.environment_read(), trace.files_read());
         let is_whereabouts = |name: &str| WHEREABOUTS.iter().any(|known| known.eq_ignore_ascii_case(name));
         if files.is_empty() && environment.iter().all(|(name, _)| is_whereabouts(name)) {
             return Self::default();
@@ -140,7 +140,7 @@ impl Collector<'_> {
 
     fn add(&mut self, value: &str, label: String, is_secret: bool) {
         // What is only partly known came from outside piece by piece.
-        for value in value.split(|c| Hole::of(c).is_some()).map(str::trim) {
+        for value in value.split(is_hole).map(str::trim) {
             if tokens(value).all(|range| self.origins.spelled.contains(&value[range])) {
                 continue;
             }

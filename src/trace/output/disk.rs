@@ -29,9 +29,12 @@ impl Disk {
         self.data.texts.borrow().len() + self.scripts.texts.borrow().len()
     }
 
-    /// The path and the text of each file.
+    /// The path and the text of each file, sorted.
     pub fn texts(&self) -> Vec<(String, Text)> {
-        [&self.data, &self.scripts].into_iter().flat_map(|files| files.texts.borrow().clone()).collect()
+        let mut texts =
+            Vec::from_iter([&self.data, &self.scripts].iter().flat_map(|files| files.texts.borrow().clone()));
+        texts.sort_unstable();
+        texts
     }
 
     pub fn data(&self, path: &str) -> Option<Text> {

@@ -113,10 +113,7 @@ fn edited(trace: &Trace, write: &Step, editor: &Invocation) -> Vec<Text> {
 
 /// The files one after another; without any, the input.
 fn concatenated(trace: &Trace, step: &Step, files: &[Arg]) -> Option<Vec<Text>> {
-    let read = |file: &str| {
-        Some(if file == "-" { trace.input(step) } else { trace.file_text(step, file) })
-            .filter(|texts| !texts.is_empty())
-    };
+    let read = |file: &str| Some(trace.file_or_input(step, file)).filter(|texts| !texts.is_empty());
     match files {
         [] => read("-"),
         [file] => read(file),
@@ -146,8 +143,8 @@ fn base64(call: &Invocation, text: &str) -> Option<String> {
 }
 
 fn from_hex(text: &str) -> Option<String> {
-    let digits: Vec<u32> = text.chars().filter_map(|digit| digit.to_digit(16)).collect();
-    String::from_utf8(digits.chunks_exact(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect()).ok()
+    let digits: Vec<u8> = text.bytes().filter(u8::is_ascii_hexdigit).collect();
+    String::from_utf8(hex::decode(&digits[..digits.len() / 2 * 2]).ok()?).ok()
 }
 
 /// The count of `head` or `tail`, if it has no other option.

@@ -33,7 +33,7 @@ const PIPE_DEPTH: usize = 64;
 pub struct Outputs {
     /// The step behind each [`Hole::Output`], and each text that it may print.
     producers: Vec<(StepId, OnceCell<Vec<Text>>)>,
-    disk: Disk,
+    pub disk: Disk,
     depth: Cell<usize>,
     /// The text is wanted as a script, which is worth more work than a value is.
     for_script: Cell<bool>,
@@ -42,17 +42,6 @@ pub struct Outputs {
 impl Outputs {
     pub fn producer(&self, index: usize) -> Option<StepId> {
         self.producers.get(index).map(|&(id, _)| id)
-    }
-
-    pub fn file_count(&self) -> usize {
-        self.disk.count()
-    }
-
-    /// The path and the text of each file that has been read from the disk.
-    pub fn files_read(&self) -> Vec<(String, Text)> {
-        let mut files = self.disk.texts();
-        files.sort_unstable();
-        files
     }
 
     /// Each output that has been worked out, with its step.
@@ -74,6 +63,11 @@ impl Trace {
             "/dev/null" => vec![Text::default()],
             _ => self.read_file(&step.site.machine, &step.path(word), &step.overlay),
         }
+    }
+
+    /// The same for a program that takes `-` for its input.
+    pub fn file_or_input(&self, step: &Step, word: &str) -> Vec<Text> {
+        if word == "-" { self.input(step) } else { self.file_text(step, word) }
     }
 
     /// Each text that the step may print, with all the work that a script is worth. Empty if that is not known.
@@ -116,8 +110,7 @@ impl Trace {
 
     pub(super) fn read_file(&self, machine: &Machine, path: &str, overlay: &Overlay) -> Vec<Text> {
         let on_disk = || if machine.is_here() { self.read_disk(path) } else { None };
-        let contents = overlay.get(&overlay::key(machine, path)).map_or(&[Content::OnDisk][..], |contents| contents);
-        let texts = contents.iter().flat_map(|content| match content {
+        let texts = overlay.contents_of(&overlay::key(machine, path)).iter().flat_map(|content| match content {
             Content::OnDisk => Vec::from_iter(on_disk()),
             Content::Absent | Content::Folder => Vec::new(),
             Content::Text(text) => self.resolve(text),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{PIPE_DEPTH, UNREAD_REST};
 use crate::schema::Prints;
-use crate::text::{Arg, Hole, Text};
+use crate::text::{Arg, Text, is_hole};
 use crate::trace::overlay::{self, Content};
 use crate::trace::record::Trace;
 use crate::trace::step::{Input, Machine, Step, StepId};
@@ -83,8 +83,7 @@ impl<'a> Search<'a> {
     }
 
     fn file(&mut self, step: &Step, machine: &Machine, path: &str) {
-        let written = step.overlay.get(&overlay::key(machine, path));
-        self.each(written.map_or(&[Content::OnDisk][..], |contents| contents), |search, content| {
+        self.each(step.overlay.contents_of(&overlay::key(machine, path)), |search, content| {
             if matches!(content, Content::OnDisk | Content::Appended(_)) && machine.is_here() {
                 search.on_disk(step, path);
             }
@@ -182,6 +181,6 @@ impl<'a> Search<'a> {
 }
 
 fn is_unread(text: &str) -> bool {
-    let is_hole = |line: &str| !line.is_empty() && line.chars().all(|character| Hole::of(character).is_some());
-    text.contains(UNREAD_REST.trim()) || text.lines().any(is_hole)
+    let is_all_holes = |line: &str| !line.is_empty() && line.chars().all(is_hole);
+    text.contains(UNREAD_REST.trim()) || text.lines().any(is_all_holes)
 }

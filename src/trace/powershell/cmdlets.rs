@@ -51,8 +51,7 @@ impl PowerShell<'_, '_> {
         else {
             return self.walker.runner().run_program(call.words.clone(), frame, state);
         };
-        let mut outcome =
-            self.walker.runner().run_program(call.words.clone(), &Frame { output: None, ..frame.clone() }, state)?;
+        let mut outcome = self.walker.runner().run_program(call.words.clone(), &frame.printing_to(None), state)?;
         outcome.states().for_each(|state| self.emit(&output, frame, state));
         Ok(outcome)
     }
@@ -79,13 +78,7 @@ impl PowerShell<'_, '_> {
             self.emit(&values, frame, &mut state);
             if values.contains(&Object::list([Object::unknown()])) {
                 // What is no known property may be a method.
-                return self.method_step(
-                    &lists[0].unwrapped(),
-                    &name,
-                    &[],
-                    &Frame { output: None, ..frame.clone() },
-                    state,
-                );
+                return self.method_step(&lists[0].unwrapped(), &name, &[], &frame.printing_to(None), state);
             }
         }
         self.walker.in_turn(blocks(arguments), state, |walker, block, state| {

@@ -190,7 +190,7 @@ impl PowerShell<'_, '_> {
     }
 
     pub fn may_run_blocks(&mut self, arguments: &[Object], frame: &Frame, mut state: State) -> Walk<State> {
-        let quiet = Frame { output: None, ..frame.clone() };
+        let quiet = frame.printing_to(None);
         for block in blocks(arguments) {
             let outcome = self.run_for_each(&Object::unknown(), &block.body, &quiet, state.clone())?;
             state = self.walker.merged_or(outcome, &state);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::slice;
 
 use crate::syntax::expression::Block;
-use crate::text::{Hole, Text};
+use crate::text::{Hole, Text, is_hole};
 use crate::trace::choices::{Choice, Choices};
 
 /// A list or table with more values than this in it, at any depth, is unknown.
@@ -101,7 +101,7 @@ impl Object {
     }
 
     pub fn is_lone_hole(&self) -> bool {
-        matches!(self, Self::Text(text) if text.chars().nth(1).is_none() && !text.is_known())
+        matches!(self, Self::Text(text) if Hole::lone(text).is_some())
     }
 
     /// Whether it cannot be told how many items there are.
@@ -153,7 +153,7 @@ impl Object {
             Self::Bool(truth) => Some(*truth),
             Self::Number(number) => Some(*number != 0),
             Self::Text(text) if text.is_empty() => Some(false),
-            Self::Text(text) => text.chars().any(|character| Hole::of(character).is_none()).then_some(true),
+            Self::Text(text) => (!text.chars().all(is_hole)).then_some(true),
             Self::List(items) if items.len() < 2 => self.unwrapped().truth(),
             _ => (!self.is_open()).then_some(true),
         }

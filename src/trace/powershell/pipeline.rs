@@ -79,7 +79,7 @@ impl PowerShell<'_, '_> {
         body: impl FnOnce(&mut Walker, &Frame, State) -> Walk,
     ) -> Walk<Objects> {
         let pipe = Text::from(format!("{OBJECT_PIPE}{}", self.walker.tick()));
-        let outcome = body(self.walker, &Frame { output: Some(pipe.clone()), ..frame.clone() }, state.clone())?;
+        let outcome = body(self.walker, &frame.printing_to(Some(pipe.clone())), state.clone())?;
         *state = self.walker.merged_or(outcome, state);
         Ok(drain(&pipe, state)
             .map(|text| Object::list(text.lines().map(|line| self.walker.powershell.object_for(line)))))

@@ -5,7 +5,7 @@ use super::access::property_names;
 use super::object::{Object, Objects};
 use super::{members, path_text};
 use crate::syntax::expression::{Access, Block, Expression};
-use crate::text::{Hole, Text};
+use crate::text::Text;
 use crate::trace::choices::{Choice, Choices, combinations};
 use crate::trace::scope::ARGUMENTS;
 use crate::trace::state::State;
@@ -128,11 +128,8 @@ impl PowerShell<'_, '_> {
             return;
         }
         let key = format!("${name}");
-        let innermost = self.walker.shell.calls.iter_mut().rev().find_map(|call| call.hidden.as_mut());
-        if !matches!(&*scope, "script" | "global")
-            && let Some(hidden) = innermost
-        {
-            hidden.entry(key.as_str().into()).or_insert_with(|| state.variables.get(&key).cloned());
+        if !matches!(&*scope, "script" | "global") {
+            self.walker.hide(&key, state);
         }
         let values = values.map(|value| Value::Object(self.copied(value)));
         self.walker.assign(&key, values, state);
@@ -215,8 +212,7 @@ impl PowerShell<'_, '_> {
     pub fn assume_set(&mut self, tested: &Expression, frame: &Frame, state: &mut State) {
         let Expression::Variable(name) = tested else { return };
         let old = self.variable(name, frame, state);
-        let is_unset =
-            |value: &Object| value.is_lone_hole() && value.text().holes().any(|hole| matches!(hole, Hole::Unset(_)));
+        let is_unset = |value: &Object| value.is_lone_hole() && value.text().has_unset();
         let possible = old.iter().filter(|value| !value.text().is_empty());
         let new: Objects =
             possible.map(|value| if is_unset(value) { Object::unknown() } else { value.clone() }).collect();

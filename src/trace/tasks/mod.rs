@@ -14,7 +14,7 @@ use crate::trace::launch::Launch;
 use crate::trace::launch::scripts::in_file;
 use crate::trace::state::{Outcome, Outcomes, State};
 use crate::trace::walker::{Walk, Walker};
-use crate::world::paths;
+use crate::world::{paths, tree};
 
 const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 const JUSTFILES: [&str; 4] = ["justfile", "Justfile", "JUSTFILE", ".justfile"];
@@ -45,8 +45,8 @@ impl Tasks<'_, '_> {
         // just looks in each folder above too, and runs where the file is.
         let start = self.task_folder();
         let has_justfile =
-            |folder: &&str| JUSTFILES.iter().any(|name| self.task_file(&format!("{folder}/{name}")).is_some());
-        let found = enclosing_folders(&start).find(has_justfile);
+            |folder: &&str| JUSTFILES.iter().any(|name| self.task_file(&tree::child(folder, name)).is_some());
+        let found = tree::ancestors(&start).find(has_justfile);
         let folder = if self.launch.call.has("--file") { &start } else { found.unwrap_or(&start) };
         self.run_recipes(folder, &JUSTFILES, state, |tasks, text, operands, folder| {
             let operands: Vec<&str> = settings.iter().map(String::as_str).chain(operands.iter().copied()).collect();
@@ -142,9 +142,4 @@ impl Tasks<'_, '_> {
             })
         })
     }
-}
-
-/// The folder and each one above it.
-fn enclosing_folders(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |folder| Some(folder.rsplit_once('/')?.0))
 }

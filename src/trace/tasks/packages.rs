@@ -7,12 +7,12 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Tasks;
-use super::enclosing_folders;
 use crate::programs::wildcard_matches;
 use crate::syntax::Recipe;
 use crate::text::Text;
 use crate::trace::state::{Outcome, State};
 use crate::trace::walker::{Walk, Walker};
+use crate::world::tree;
 
 pub(super) const NPM_MANIFEST: &str = "package.json";
 const COMPOSER_MANIFEST: &str = "composer.json";
@@ -86,7 +86,7 @@ impl Tasks<'_, '_> {
         let Some(last) = scripts.pop() else { return Ok(None) };
         let launch = self.launch;
         let run = |walker: &mut Walker, (package, tasks): (&Package, Vec<Recipe>), state: State| {
-            let path = format!("{}/{}", package.folder, package.file);
+            let path = tree::child(&package.folder, &package.file);
             Tasks { walker, launch }.run_tasks((&path, name), &package.folder, tasks, &state)
         };
         let earlier = self.walker.in_turn(scripts, state.clone(), run)?;
@@ -107,7 +107,7 @@ impl Tasks<'_, '_> {
     fn chosen_packages(&self) -> Vec<Package> {
         let start = self.task_folder();
         let file = self.launch.call.pick(&self.launch.runs.file).pop().map_or(NPM_MANIFEST.into(), |file| file.text);
-        let mut enclosing = enclosing_folders(&start).filter_map(|folder| self.package_in(folder, &file));
+        let mut enclosing = tree::ancestors(&start).filter_map(|folder| self.package_in(folder, &file));
         if !self.launch.call.has("--workspace") && !self.launch.call.has("--workspaces") {
             return Vec::from_iter(enclosing.next());
         }
@@ -124,7 +124,7 @@ impl Tasks<'_, '_> {
     }
 
     pub fn package_in(&self, folder: &str, file: &str) -> Option<Package> {
-        let text = self.task_file(&format!("{folder}/{file}"))?;
+        let text = self.task_file(&tree::child(folder, file))?;
         Some(Package { folder: folder.into(), file: file.into(), manifest: read_manifest(&text), text })
     }
 }

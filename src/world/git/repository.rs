@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::index::Hidden;
 use super::{Config, Ref, Seen};
+use crate::world::tree::followed;
 use crate::world::{Context, files, paths};
 
 /// One work tree of a repository.
@@ -33,11 +34,11 @@ impl Repository {
 
     /// The repository at `git_dir`, which may be the `.git` file of a worktree or a submodule.
     pub fn at(git_dir: &str, root: Option<&str>, context: &Context) -> Option<Self> {
-        let git_dir = pointed_to(git_dir, "gitdir:").or_else(|| real(git_dir))?;
+        let git_dir = pointed_to(git_dir, "gitdir:").or_else(|| followed(git_dir))?;
         let common_dir = pointed_to(&paths::join(&git_dir, "commondir"), "").unwrap_or_else(|| git_dir.clone());
         let holds = |folder: &str, name| paths::to_native(folder).join(name).exists();
         (holds(&git_dir, "HEAD") && holds(&common_dir, "objects") && holds(&common_dir, "refs")).then(|| Self {
-            root: root.and_then(real),
+            root: root.and_then(followed),
             git_dir,
             common_dir,
             context: context.clone(),
@@ -79,19 +80,15 @@ impl Repository {
         inside(path).or_else(|| {
             // The way to the root may lead through a link.
             let folders: Vec<_> = Path::new(path).ancestors().filter_map(Path::to_str).collect();
-            folders.iter().rev().find_map(|folder| inside(&format!("{}{}", real(folder)?, &path[folder.len()..])))
+            folders.iter().rev().find_map(|folder| inside(&format!("{}{}", followed(folder)?, &path[folder.len()..])))
         })
     }
-}
-
-fn real(path: &str) -> Option<String> {
-    dunce::canonicalize(files::on_disk(path)?).ok().map(|path| paths::from_native(&path))
 }
 
 /// The folder that a one-line file names.
 fn pointed_to(file: &str, prefix: &str) -> Option<String> {
     let text = files::text_at(file)?;
-    real(&paths::join(file.rsplit_once('/')?.0, text.strip_prefix(prefix)?.trim()))
+    followed(&paths::join(file.rsplit_once('/')?.0, text.strip_prefix(prefix)?.trim()))
 }
 
 /// A path in a linked worktree as the same path in the main one; any other path as it is.

@@ -74,11 +74,6 @@ impl Repository {
         self.context.git.count(|asked| asked.root == self.root && is_look(&asked.words)) >= PARTIAL_LOOKS
     }
 
-    /// The untracked files in a folder, one by one. A repository among them ends in `/`.
-    pub fn untracked_files(&self, folder: &str) -> Seen<Vec<String>> {
-        self.records(&["ls-files", "-z", "--others", "--exclude-standard"], &[folder])
-    }
-
     /// Whether the index holds this absolute path, or anything under it.
     pub fn tracks(&self, path: &str) -> Seen<bool> {
         let Some(path) = self.relative(path) else { return Ok(false) };

@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::super::tokens::Token;
-use super::super::words::{Quotes, Until, push, push_quoted};
+use super::super::words::{Quotes, Until};
 use super::super::{braces, tildes};
 use super::{Lowering, each};
-use crate::syntax::{Part, Word};
+use crate::syntax::{Part, Word, push, push_quoted};
 
 impl Lowering<'_> {
     pub fn word(&mut self, node: &Value) -> Option<Word> {

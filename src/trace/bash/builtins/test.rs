@@ -2,8 +2,8 @@
 
 use crate::programs::Dialect;
 use crate::syntax::{Part, Word};
-use crate::text::fill_holes;
 use crate::text::{Arg, Hole, Text};
+use crate::text::{fill_holes, is_hole};
 use crate::trace::bash::Bash;
 use crate::trace::globs::pattern_matches;
 use crate::trace::regex::Search;
@@ -71,7 +71,7 @@ impl Bash<'_, '_> {
     }
 
     fn not_empty(&mut self, text: &Arg, state: State) -> Outcome {
-        let has_known_part = text.chars().any(|character| Hole::of(character).is_none());
+        let has_known_part = !text.chars().all(is_hole);
         let mut outcome = Outcome::with_status(state, (has_known_part || text.is_empty()).then_some(has_known_part));
         outcome.ok.iter_mut().for_each(|state| self.assume_not_empty(text, state));
         outcome.failed.iter_mut().for_each(|state| self.walker.assume_silent(text, state));
@@ -130,10 +130,7 @@ impl Bash<'_, '_> {
 
     /// Notes that a test has found this text not to be empty, where it is a variable that nothing sets.
     pub fn assume_not_empty(&mut self, text: &str, state: &mut State) {
-        let mut characters = text.chars();
-        let (Some(Some(tested @ Hole::Unset(_))), None) = (characters.next().map(Hole::of), characters.next()) else {
-            return;
-        };
+        let Some(tested @ Hole::Unset(_)) = Hole::lone(text) else { return };
         for name in self.walker.bash.maybe_empty.clone() {
             let filled = |text: &Text| fill_holes(text, |hole| (hole == tested).then(Text::unknown)).as_ref().into();
             let values = self.walker.values(&name, state).map(|value| value.map(filled));

@@ -8,7 +8,7 @@ use super::zsh::{counted, modified};
 use super::{Expansion, Mode, push};
 use crate::schema::Language;
 use crate::syntax::{Fallback, Operation, Parameter, Word};
-use crate::text::{Hole, Text, fill_holes};
+use crate::text::{Hole, Text, fill_holes, is_hole};
 use crate::trace::bash::counts_from_one;
 use crate::trace::choices::{Choice, Choices, MAX_CHOICES};
 use crate::trace::scope::{ARGUMENTS, is_name};
@@ -348,7 +348,7 @@ fn is_set(value: &Value, or_empty: bool) -> Option<bool> {
     if text.is_known() {
         return Some(!or_empty || !text.is_empty() || value.list().items.len() > 1);
     }
-    text.chars().any(|character| Hole::of(character).is_none()).then_some(true)
+    if text.chars().all(is_hole) { None } else { Some(true) }
 }
 
 /// The text where a variable that nothing seems to set has turned out to be set.
