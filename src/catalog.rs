@@ -61,7 +61,8 @@ impl<T> Rows<T> {
 
     /// The rows whose first word may be among these.
     pub fn fitting<'a, W: Iterator<Item = &'a str>>(&self, words: W) -> impl Iterator<Item = Row<T>> + use<T, W> {
-        let (table, sieve) = (self.table, Sieve::of(words.take_while(|_| !self.is_empty())));
+        let table = self.table;
+        let sieve = if self.is_empty() { Sieve::of([]) } else { Sieve::of(words) };
         self.rows.iter().filter(move |&&[.., mark]| sieve.may_hold(mark)).map(move |&[start, end, number, _]| Row {
             words: &table.words[start as usize..end as usize],
             table,

@@ -185,7 +185,9 @@ impl<'a> Tree<'a> {
         if site.opener.is_none() && !site.label.is_empty() && step.writer.is_none() {
             notes.push(self.trace.show_label(step, &site.label));
         }
-        notes.extend(site.file.as_ref().filter(|_| step.writer.is_none()).map(|file| format!("{file}:{}", step.line)));
+        if let (Some(file), None) = (&site.file, step.writer) {
+            notes.push(format!("{file}:{}", step.line));
+        }
         notes
     }
 }

@@ -62,7 +62,7 @@ pub fn unwrapped(json: &str) -> Cow<'_, str> {
 }
 
 pub fn text(json: &str) -> Option<Cow<'_, str>> {
-    json.starts_with('"').then(|| serde_json::from_str::<Text>(json).ok()).flatten().map(|text| text.0)
+    if json.starts_with('"') { serde_json::from_str::<Text>(json).ok().map(|text| text.0) } else { None }
 }
 
 /// The JSON of each item of an array.

@@ -37,8 +37,8 @@ pub struct Watch {
     pub(super) written: BTreeMap<String, Writing>,
     /// The paths that did not exist, and that a command names.
     pub(super) absent: BTreeSet<String>,
-    /// The same for paths in the folder in which an unknown program runs, as digests. Any word is taken
-    /// for such a path, a password too, and `listings` finds those that come to exist.
+    /// Those of them that lie directly in a folder in which an unknown program runs. Any word of the command may be
+    /// such a path, even a password, so only digests are kept. `listings` finds the ones that come to exist.
     pub(super) absent_words: BTreeSet<String>,
     /// The files that an unknown program is given.
     pub(super) given: BTreeSet<String>,
@@ -205,7 +205,9 @@ impl Watch {
             };
             if let Some(repository) = repository.filter(|repository| repository.root.is_some()) {
                 let (_, commands) = found.entry(repository.git_dir.clone()).or_insert((repository, Vec::new()));
-                commands.extend(is_git.then_some(step));
+                if is_git {
+                    commands.push(step);
+                }
             }
         }
         let writes = steps.iter().any(|step| step.call.program != "git");

@@ -74,9 +74,10 @@ impl Exception {
         if redact::holds_secret(&line) || !Secrets::near(&trace.context).find(line.as_bytes()).is_empty() {
             return Err("the command holds a secret");
         }
-        let (under, on) = match machine.is_here() {
-            true => (Some(in_main_worktree(place, &trace.context)), None),
-            false => (None, Some(place.to_string())),
+        let (under, on) = if machine.is_here() {
+            (Some(in_main_worktree(place, &trace.context)), None)
+        } else {
+            (None, Some(place.to_string()))
         };
         Ok(Self { guard: name, words, under, on, ..Self::default() })
     }

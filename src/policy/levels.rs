@@ -201,8 +201,9 @@ impl Policy {
         let (mut level, mut floor) = (if is_opt_in { Level::Off } else { Level::Block }, Level::Off);
         let mut is_named = false;
         for (index, file) in self.files.iter().enumerate() {
-            // What earlier files say of their own rules says nothing of a later file's.
-            let named = file.level_for(guard, rule).filter(|_| owner.is_none_or(|owner| index >= owner));
+            // A file's own rule takes no level by name from the files before it.
+            let is_before_owner = owner.is_some_and(|owner| index < owner);
+            let named = if is_before_owner { None } else { file.level_for(guard, rule) };
             // `all` switches nothing on that is off by default, and lowers nothing that has a setting of its own.
             let general = match file.level_for(names::ALL, "") {
                 _ if is_opt_in || guard == READBACK => None,
@@ -210,7 +211,11 @@ impl Policy {
                 general => general,
             };
             let is_owner = owner == Some(index);
-            let Some(set) = named.or(general).or(is_owner.then_some(level)) else { continue };
+            let set = match named.or(general) {
+                Some(set) => set,
+                None if is_owner => level,
+                None => continue,
+            };
             is_named |= named.is_some();
             if file.layer == Layer::Organisation {
                 (level, floor) = (set, set);

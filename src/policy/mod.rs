@@ -113,8 +113,8 @@ impl Policy {
     /// The rules whose words the command matches, each with the name of its guard.
     pub(crate) fn matching<'a>(&'a self, call: &'a Invocation) -> impl Iterator<Item = (&'a str, &'a Rule)> {
         let is_ruled = self.rules_any_program || self.ruled_programs.iter().any(|name| call.program == name.as_str());
-        let own =
-            self.files.iter().filter(move |_| is_ruled).flat_map(|file| &file.rules).map(|rule| (OWN_RULES, rule));
+        let files = if is_ruled { &self.files[..] } else { &[] };
+        let own = files.iter().flat_map(|file| &file.rules).map(|rule| (OWN_RULES, rule));
         let own = own.filter(|(_, rule)| rule.patterns.iter().any(|pattern| call.matches(pattern)));
         let matched = built_in::matching(call).chain(own);
         matched.filter(|(_, rule)| !rule.unless.iter().any(|pattern| call.holds(pattern)) && !call.is_inert())
@@ -130,7 +130,8 @@ impl Policy {
         // Only a user's rule can mean one of the project's scripts by its name.
         let by_words = self.matching(&step.call).filter(|&(guard, _)| !step.is_own_script || guard == OWN_RULES);
         let is_at_stake = self.protects_paths && step.effects.iter().any(Effect::may_change_files);
-        by_words.chain(is_at_stake.then(built_in::for_changes).into_iter().flatten())
+        let by_effects: Vec<_> = if is_at_stake { built_in::for_changes().collect() } else { Vec::new() };
+        by_words.chain(by_effects)
     }
 
     /// Describing a program wrongly can hide what it does. So when the trace rests on the wrappers of a file that may

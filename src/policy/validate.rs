@@ -153,8 +153,8 @@ fn pattern(text: &mut String) -> Result<(), String> {
         if choice.trim_start_matches(['!', '-']).starts_with(['\u{2010}', '\u{2011}', '–', '—', '−']) {
             return fault("has a typographic dash; an option starts with `-` or `--`");
         }
-        if let Some(error) =
-            choice.bytes().any(|byte| matches!(byte, b'[' | b'*')).then(|| glob::Pattern::new(choice).err()).flatten()
+        if choice.bytes().any(|byte| matches!(byte, b'[' | b'*'))
+            && let Err(error) = glob::Pattern::new(choice)
         {
             return fault(&format!("has a bad wildcard: {}", error.msg));
         }

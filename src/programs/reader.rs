@@ -205,7 +205,10 @@ impl<'a> Reader<'a> {
 
 /// The names of the option in the list that has this one. Lists are long, so only names that end alike are compared.
 fn all_names<'a>(name: &str, list: &'a str, style: Style) -> Option<&'a str> {
-    let (bytes, last) = (list.as_bytes(), *name.as_bytes().last().filter(|_| !list.is_empty())?);
+    if list.is_empty() {
+        return None;
+    }
+    let (bytes, last) = (list.as_bytes(), *name.as_bytes().last()?);
     let ends_name = |byte: &u8| byte.is_ascii_whitespace() || *byte == b'|';
     let start_of =
         |end: usize, is_border: &dyn Fn(&u8) -> bool| bytes[..end].iter().rposition(is_border).map_or(0, |at| at + 1);

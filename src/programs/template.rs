@@ -15,7 +15,9 @@ impl Invocation {
     }
 
     fn pick_one(&self, choice: &str) -> Vec<Arg> {
-        if let Some((option, rest)) = choice.split_once('?').filter(|_| choice.starts_with(['-', '/'])) {
+        if choice.starts_with(['-', '/'])
+            && let Some((option, rest)) = choice.split_once('?')
+        {
             return if self.has(option) { self.pick_one(rest) } else { Vec::new() };
         }
         let Some(selector) = choice.strip_prefix('$') else { return vec![choice.into()] };

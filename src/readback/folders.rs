@@ -52,8 +52,10 @@ impl Folders {
 
 impl Folder {
     fn of(step: &Step, trace: &Trace) -> Self {
-        let can_be_seen = step.site.machine.is_here() && !step.site.detached;
-        let Some(path) = files::on_disk(&step.folder).filter(|_| can_be_seen) else { return Self::Present };
+        if !step.site.machine.is_here() || step.site.detached {
+            return Self::Present;
+        }
+        let Some(path) = files::on_disk(&step.folder) else { return Self::Present };
         let Some(outermost) = path.ancestors().take_while(|folder| !folder.is_dir()).last() else {
             return Self::Present;
         };

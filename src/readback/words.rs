@@ -60,7 +60,7 @@ impl Fills {
 fn printed_revision(step: &Step) -> Option<String> {
     let call = &step.call;
     let is_plain = call.matches("git rev-parse !--abbrev-ref !--symbolic-full-name") && call.operands().len() == 1;
-    call.operands().next().filter(|_| is_plain)?.known().map(str::to_owned)
+    if is_plain { call.operands().next()?.known().map(str::to_owned) } else { None }
 }
 
 impl Fill {

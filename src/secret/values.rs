@@ -82,7 +82,7 @@ impl Secrets {
     pub fn near(context: &Context) -> Self {
         let mut values = Self { context: Some(context.clone()), ..Self::default() };
         values.root = values.look_around(&paths::from_native(&context.cwd)).into();
-        context.variables().for_each(|(name, value)| values.learn(&name, &value, None));
+        context.variables().iter().for_each(|(name, value)| values.learn(name, value, None));
         values
     }
 

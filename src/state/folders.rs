@@ -62,7 +62,7 @@ pub fn account_home() -> Option<PathBuf> {
 /// Without `HOME`, `directories` would call `getpwuid`; see [`account_home`].
 fn system_folders() -> Option<ProjectDirs> {
     let is_safe = !cfg!(target_os = "linux") || std::env::var_os("HOME").is_some_and(|home| !home.is_empty());
-    is_safe.then(|| ProjectDirs::from("", "", NAME))?
+    if is_safe { ProjectDirs::from("", "", NAME) } else { None }
 }
 
 /// This process's home folder. `std::env::home_dir` would call `getpwuid`; see [`account_home`].

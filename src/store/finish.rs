@@ -29,14 +29,14 @@ pub struct Changed {
     pub path: String,
     pub before: Content,
     pub after: Content,
-    /// Not if another conversation's call may have done it, or this one still runs.
+    /// False if another conversation's call may have done it, or if this one still runs.
     pub is_certain: bool,
 }
 
 #[derive(Default)]
 pub struct Finished {
     pub changed: Vec<Changed>,
-    /// Not if something went that was never read, so that a new file may be that one, moved.
+    /// False if a file is gone that was never read. Any new file may then be that one, moved.
     pub is_complete: bool,
     /// `None` if there is nothing to undo.
     pub record: Option<Record>,

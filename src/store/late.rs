@@ -12,9 +12,9 @@ use super::records::Listed;
 use super::{Cause, Change, Record, Store, Time, disk};
 
 const MINUTE: Time = 60_000;
-/// What changes later than this after the start of a call with no known end may as well be somebody's newer work.
+/// A call with no known end is taken to last this long. A later change may be somebody else's newer work.
 const USUAL_LENGTH: Time = 2 * MINUTE;
-/// By then hosts have ended a command. It counts once the conversation has gone on.
+/// Hosts end a command within this time. An older call is over if its conversation has made another since.
 const LONGEST_COMMAND: Time = 15 * MINUTE;
 /// A call may wait at the host's prompt for hours, and still needs its copies when it runs.
 const LONGEST_WAIT: Time = 12 * 60 * MINUTE;
@@ -80,7 +80,10 @@ impl Store {
     }
 
     fn close_all(&self, calls: impl Iterator<Item = Open>, mut present: Present) {
-        for open in calls.take_while(|_| !self.is_late()) {
+        for open in calls {
+            if self.is_late() {
+                return;
+            }
             let is_as_it_was = |it: &super::open::Taken| present.get(&it.root).is_some_and(|now| now.id == it.snapshot);
             if open.ended.is_none() || open.outlasts || !open.checkpoints.iter().all(is_as_it_was) {
                 let Ok(listed) = self.listed() else { return };

@@ -28,6 +28,15 @@ enum Need {
     Spare,
 }
 
+/// Whether a tool fills a folder.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Disposable {
+    Yes,
+    /// It looks like build output, but git is not told to ignore it.
+    Perhaps,
+    No,
+}
+
 struct Found {
     /// `None` if nothing is there yet.
     stat: Option<Stat>,
@@ -43,17 +52,19 @@ pub struct Inventory<'a> {
     found: BTreeMap<String, Found>,
     /// The folders that are deleted with all that is in them.
     deleted: Vec<String>,
-    /// For each folder: whether a tool fills it. `None` if it only looks so.
-    is_disposable: HashMap<String, Option<bool>>,
+    disposable: HashMap<String, Disposable>,
+    /// For each folder: whether it is disposable, or lies in one that is.
+    is_in_tools_folder: HashMap<String, bool>,
     /// What has no copy and should have one.
     pub unsaved: Vec<Error>,
 }
 
 impl<'a> Inventory<'a> {
     pub fn take(store: &'a Store, plan: &Plan) -> Result<Self, Error> {
-        let (found, deleted, is_disposable, unsaved) = Default::default();
+        let (found, deleted, disposable, is_in_tools_folder, unsaved) = Default::default();
         let places = Places::find(&store.context);
-        let mut inventory = Self { store, places, now: super::now(), found, deleted, is_disposable, unsaved };
+        let mut inventory =
+            Self { store, places, now: super::now(), found, deleted, disposable, is_in_tools_folder, unsaved };
         for stake in &plan.stakes {
             match stake {
                 Stake::File { path, .. } => inventory.require(path)?,
@@ -190,11 +201,14 @@ impl<'a> Inventory<'a> {
             listed += 1;
             if listed > most || self.store.is_late() {
                 let why = if listed > most { Why::TooMany } else { Why::OutOfTime };
-                return self.unsaved.extend((cause != Cause::Move).then(|| why.at(path)));
+                if cause != Cause::Move {
+                    self.unsaved.push(why.at(path));
+                }
+                return;
             }
             let Ok(entry) = entry else { continue };
             let is_in_git = names::split_at_git(&entry.path).is_some();
-            if entry.kind == tree::Kind::Folder && !is_in_git && self.disposable(&entry.path) == Some(true) {
+            if entry.kind == tree::Kind::Folder && !is_in_git && self.disposable(&entry.path) == Disposable::Yes {
                 walk.skip_folder();
             } else if !self.found.contains_key(&entry.path) {
                 self.add(&entry.path, cause, self.need_of(&entry.path, cause));
@@ -211,7 +225,7 @@ impl<'a> Inventory<'a> {
     }
 
     fn need_of(&self, path: &str, cause: Cause) -> Need {
-        let looks_disposable = |folder: &str| self.is_disposable.get(folder) == Some(&None);
+        let looks_disposable = |folder: &str| self.disposable.get(folder) == Some(&Disposable::Perhaps);
         let is_in_git = names::split_at_git(path).is_some_and(|(_, inside)| !inside.is_empty());
         if cause == Cause::Move || is_in_git || is_tool_file(path) || tree::ancestors(path).any(looks_disposable) {
             Need::Spare
@@ -222,33 +236,33 @@ impl<'a> Inventory<'a> {
 
     fn lies_in_tools_folder(&mut self, path: &str) -> bool {
         let Some(folder) = tree::parent(path) else { return false };
-        if let Some(&known) = self.is_disposable.get(&format!("{folder}/")) {
-            return known == Some(true);
+        if let Some(&known) = self.is_in_tools_folder.get(folder) {
+            return known;
         }
         let above = telling_folders(folder, &self.places);
-        let lies_in = above.into_iter().rev().any(|above| self.disposable(above) == Some(true));
-        // With a last slash, the key stands for the folder and those above it.
-        self.is_disposable.insert(format!("{folder}/"), Some(lies_in));
+        let lies_in = above.into_iter().rev().any(|above| self.disposable(above) == Disposable::Yes);
+        self.is_in_tools_folder.insert(folder.to_owned(), lies_in);
         lies_in
     }
 
-    fn disposable(&mut self, folder: &str) -> Option<bool> {
-        if let Some(&known) = self.is_disposable.get(folder) {
+    fn disposable(&mut self, folder: &str) -> Disposable {
+        if let Some(&known) = self.disposable.get(folder) {
             return known;
         }
         let work_tree = || tree::work_tree_of(folder).and_then(|it| self.store.work_tree(it));
         let answer = if is_tool_folder(folder) {
-            Some(!work_tree().is_some_and(|it| it.repository.tracks(folder).unwrap_or(false)))
+            let is_tracked = work_tree().is_some_and(|it| it.repository.tracks(folder).unwrap_or(false));
+            if is_tracked { Disposable::No } else { Disposable::Yes }
         } else if !is_output(folder, true, &self.places) || tree::is_work_tree(folder) {
-            Some(false)
+            Disposable::No
         } else if work_tree().is_some_and(|it| !it.ignored(&[folder]).is_empty()) {
-            Some(true)
+            Disposable::Yes
         } else if is_output(folder, false, &self.places) {
-            None
+            Disposable::Perhaps
         } else {
-            Some(false)
+            Disposable::No
         };
-        *self.is_disposable.entry(folder.to_owned()).or_insert(answer)
+        *self.disposable.entry(folder.to_owned()).or_insert(answer)
     }
 
     fn add_sqlite_companions(&mut self) {

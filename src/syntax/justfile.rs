@@ -93,7 +93,9 @@ impl<'a> Just<'a> {
                 let value = self.value(expression, &HashMap::new());
                 // The command line's value wins.
                 self.variables.entry(name.into()).or_insert(value);
-                self.exported.extend(header.starts_with("export ").then_some(name));
+                if header.starts_with("export ") {
+                    self.exported.push(name);
+                }
             }
             return None;
         }

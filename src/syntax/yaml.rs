@@ -30,7 +30,9 @@ pub fn values_at(text: &str, paths: &[&[&str]]) -> Vec<String> {
             Event::Scalar(value, ..) => {
                 let fits = |(key, wanted): (&Option<Cow<str>>, &&str)| *wanted == "*" || key.as_deref() == Some(wanted);
                 let is_here = |path: &&[&str]| keys.len() == path.len() && keys.iter().zip(*path).all(fits);
-                found.extend(paths.iter().any(is_here).then(|| value.into_owned()));
+                if paths.iter().any(is_here) {
+                    found.push(value.into_owned());
+                }
             }
             Event::MappingEnd => drop((are_maps.pop(), keys.pop())),
             Event::SequenceEnd => drop(are_maps.pop()),

@@ -121,7 +121,7 @@ impl Walker<'_> {
             for state in outcome.states() {
                 carried.iter().for_each(|arrival| state.overlay.arrivals.add(arrival.clone()));
             }
-            if let Some(state) = outcome.ok.as_mut().filter(|_| !is_copy) {
+            if !is_copy && let Some(state) = &mut outcome.ok {
                 state.overlay.arrivals.remove(&from);
             }
         }

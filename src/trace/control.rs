@@ -29,7 +29,8 @@ impl Walker<'_> {
         for (index, (link, script)) in rest.iter().enumerate() {
             let entering = std::mem::take(if *link == Link::And { &mut ok } else { &mut failed });
             let Some(state) = state::join_all(entering, &self.trace.steps) else { continue };
-            // After `a &&`, `Step::after` tells on what the step depends. After a test or a join, nothing does.
+            // In `a && b`, `Step::after` records that `b` depends on `a`. Where the link before it was a test or
+            // several ways were joined, nothing records that, so the step is marked as optional instead.
             let is_told = state.after.max(state.after_failure) >= previous_link;
             is_optional |= !is_told && ok.len() + failed.len() > 0;
             previous_link = Some(self.trace.steps.len());
@@ -118,7 +119,8 @@ impl Walker<'_> {
         if state.folders.len() == 1 {
             return run(self, words, state);
         }
-        // Later steps run in the same folder as this one did, so to them it has succeeded in each.
+        // The steps for all the folders are chained through `after`. A later step runs in one of those folders, and so
+        // finds the success of the step for its own among them.
         let (folders, mut after) = (state.folders.clone(), state.after);
         let mut outcome = self.each_way(folders.iter().rev(), state, |walker, folder, state| {
             let outcome = run(walker, words.clone(), State { folders: Choices::one(folder.clone()), after, ..state })?;

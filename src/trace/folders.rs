@@ -33,7 +33,8 @@ impl Walker<'_> {
         }
         self.assign_text("OLDPWD", state.folder().clone(), &mut moved);
         moved.variables.put("PWD".into(), None);
-        // What follows `||` counts even where the folder is there, but then nothing is left in the old one.
+        // A `cd` into a folder that exists may still fail, so what follows `||` is walked. It is walked in the new
+        // folder, which keeps the old one from being a possible folder for the rest of the script.
         let failed = if is_there { moved.clone() } else { state };
         Outcome { ok: Some(moved), failed: Some(failed) }
     }

@@ -34,7 +34,7 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// Not so for a file tool's call.
+    /// False for a file tool's call, which has no command.
     pub fn has_text(&self) -> bool {
         !self.spelling.is_empty()
     }
@@ -132,7 +132,9 @@ impl Trace {
     pub fn variable_names(&self, step: &Step) -> BTreeSet<String> {
         let none = Variables::default();
         let own = step.variables.assigned_since(&none).filter(|(_, variable)| variable.exported);
-        own.map(|(name, _)| name.to_string()).chain(self.context.variables().map(|(name, _)| name)).collect()
+        own.map(|(name, _)| name.to_string())
+            .chain(self.context.variables().into_iter().map(|(name, _)| name))
+            .collect()
     }
 
     /// Whether the command's own text holds one of the masks that stand for secrets in output.

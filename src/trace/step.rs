@@ -37,7 +37,7 @@ pub struct Step {
     pub after: Option<StepId>,
     /// The latest step that has certainly failed when this one runs, as `a` in `a || b`.
     pub after_failure: Option<StepId>,
-    /// The latest step that has certainly succeeded unless the one that it stands in for has, as `b` in `a || b && c`.
+    /// For `c` in `a || b && c`, this is `b`: either `a` or its fallback `b` has succeeded when `c` runs.
     pub after_fallback: Option<StepId>,
     /// It stands in a branch or an open loop, or is one of several ways in which its command may go.
     pub is_optional: bool,
@@ -141,7 +141,8 @@ impl Step {
                 && call.holds(&entry.prints_if)
                 && entry.prints_with.as_ref().is_none_or(|options| call.has_only(options))
         };
-        call.entries().rev().find(applies).filter(|_| !call.has("--help"))?.prints
+        let entry = call.entries().rev().find(applies)?;
+        if call.has("--help") { None } else { entry.prints }
     }
 
     /// What a step that stands for a write does.

@@ -49,10 +49,13 @@ fn look_up(id: u32) -> Option<Process> {
 fn look_up(id: u32) -> Option<Process> {
     use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
+    if id == 0 {
+        return None;
+    }
     let mut system = System::new().ok()?;
     let details = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[Pid::from_u32(id)]), false, details);
-    let process = system.process(Pid::from_u32(id)).filter(|_| id != 0)?;
+    let process = system.process(Pid::from_u32(id))?;
     Some(Process {
         id,
         parent: process.parent().map_or(0, Pid::as_u32),

@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -58,10 +59,12 @@ impl Context {
         }
     }
 
-    pub(crate) fn variables(&self) -> impl Iterator<Item = (String, String)> {
-        let own = self.environment.is_none().then(std::env::vars_os).into_iter().flatten();
-        let own = own.filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        self.environment.clone().into_iter().flatten().chain(own)
+    pub(crate) fn variables(&self) -> Vec<(String, String)> {
+        let as_text = |(name, value): (OsString, OsString)| name.into_string().ok().zip(value.into_string().ok());
+        match &self.environment {
+            Some(variables) => variables.clone().into_iter().collect(),
+            None => std::env::vars_os().filter_map(as_text).collect(),
+        }
     }
 
     /// The home folder, in the form of [`paths`].

@@ -34,7 +34,8 @@ pub fn read(path: &Path) -> Option<ScriptFile> {
     file.take(SCRIPT_BYTES as u64 + 1 - PAGE_BYTES).read_to_end(&mut bytes).ok()?;
 
     let is_ansi = is_for_windows(path) && str::from_utf8(&bytes).is_err();
-    let mut text = match marked.or(is_ansi.then_some(WINDOWS_1252)) {
+    let encoding = if marked.is_none() && is_ansi { Some(WINDOWS_1252) } else { marked };
+    let mut text = match encoding {
         Some(encoding) => crate::bytes::to_text(encoding.decode(&bytes).0.as_bytes()).into_owned(),
         None => crate::bytes::to_text(&bytes).into_owned(),
     };

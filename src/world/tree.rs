@@ -120,7 +120,10 @@ pub fn followed(path: &str) -> Option<String> {
 
 /// A real path in the letter case that the disk has. Linux leaves it as it was written, even where a disk ignores case.
 pub fn spelled_as_stored(path: &str) -> String {
-    let Some(folder) = parent(path).filter(|_| cfg!(target_os = "linux")) else { return path.to_owned() };
+    let folder = match parent(path) {
+        Some(folder) if cfg!(target_os = "linux") => folder,
+        _ => return path.to_owned(),
+    };
     let swap = |it: char| if it.is_ascii_lowercase() { it.to_ascii_uppercase() } else { it.to_ascii_lowercase() };
     let name = paths::file_name(path);
     let swapped: String = name.chars().map(swap).collect();

@@ -47,8 +47,10 @@ pub fn run(caller: &Caller, words: &[OsString]) -> Outcome {
             Err(error) => writeln!(out, "{STRONG}{name}{STRONG:#} cannot be shown: {error}.")?,
         }
     }
-    for name in record.repositories.iter().filter(|_| paths.is_empty()).flat_map(|change| change.names()) {
-        writeln!(out, "The record also holds {}.", for_display(&name, usize::MAX))?;
+    if paths.is_empty() {
+        for name in record.repositories.iter().flat_map(|change| change.names()) {
+            writeln!(out, "The record also holds {}.", for_display(&name, usize::MAX))?;
+        }
     }
     Ok(Status::Fine)
 }

@@ -38,14 +38,9 @@ pub fn run(caller: &Caller, args: &Args) -> Outcome {
         let marks = [(record.is_undone, "undone"), (record.is_kept, "kept"), (record.ended.is_none(), "no end seen")];
         let mut notes: Vec<_> =
             marks.iter().filter(|(is_set, _)| *is_set).map(|(_, mark)| (*mark).to_owned()).collect();
-        notes.extend(
-            record
-                .call
-                .projects
-                .first()
-                .filter(|it| **it != caller.project)
-                .map(|it| format!("in {}", caller.show(it))),
-        );
+        if let Some(project) = record.call.projects.first().filter(|it| **it != caller.project) {
+            notes.push(format!("in {}", caller.show(project)));
+        }
         let notes = if notes.is_empty() { String::new() } else { format!("  {FAINT}({}){FAINT:#}", notes.join(", ")) };
         writeln!(out, "{STRONG}{}{STRONG:#}   {age:age_width$}   {command:width$}   {what}{notes}", record.call.id)?;
     }

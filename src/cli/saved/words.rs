@@ -61,7 +61,9 @@ pub fn summary(record: &Record, places: &Places) -> String {
         }
     }
     let in_git: Vec<String> = record.repositories.iter().flat_map(RepositoryChange::names).collect();
-    parts.extend((!in_git.is_empty()).then(|| for_display(&some_of(&in_git), PATH_CHARS)));
+    if !in_git.is_empty() {
+        parts.push(for_display(&some_of(&in_git), PATH_CHARS));
+    }
     if parts.is_empty() { format!("{} changed", count(folders.len(), "folder")) } else { parts.join(", ") }
 }
 

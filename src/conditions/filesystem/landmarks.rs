@@ -17,11 +17,17 @@ pub fn named_place(moment: Moment, target: &Target) -> Option<String> {
     }
     let is_path_certain = is_known(path) || !moment.step.site.machine.is_here();
     let is_history = !target.is_visible && is_path_certain && path.ends_with("/.git");
-    let kind = if places.is_temporary_root(path) && places.is_temporary(path) {
-        (!is_contents).then_some("the temporary folder itself")
-    } else {
-        places.named(path).or(is_history.then_some("a repository's history")).filter(|_| !places.is_temporary(path))
-    }?;
+    let kind = match places.named(path) {
+        _ if places.is_temporary(path) => {
+            if is_contents || !places.is_temporary_root(path) {
+                return None;
+            }
+            "the temporary folder itself"
+        }
+        Some(kind) => kind,
+        None if is_history => "a repository's history",
+        None => return None,
+    };
     // `"$OUT/media"` with `OUT` empty is harmless where there is no `/media`.
     let is_idle = target.is_visible && target.unset.is_some() && !tree::exists(path);
     (!is_idle).then(|| format!("{}{path} is {kind}.", if is_contents { "It takes all in it, and " } else { "" }))

@@ -34,7 +34,7 @@ fn deletes_named_place(question: &Question) -> Option<Loss> {
 fn changes_named_place(question: &Question) -> Option<Loss> {
     let moment = question.moment();
     moment.trees(&question.subjects).iter().find_map(|target| {
-        let history = || target.path.ends_with("/.git").then(|| project_part(moment, target))?;
+        let history = || if target.path.ends_with("/.git") { project_part(moment, target) } else { None };
         Some(loss_at(target, named_place(moment, target).or_else(history)?))
     })
 }

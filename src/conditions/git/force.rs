@@ -186,9 +186,12 @@ pub fn forces_blindly(question: &Question) -> Option<Loss> {
 fn without_force(call: &Invocation) -> Vec<Arg> {
     let forcing: Vec<usize> =
         call.switches.iter().filter(|it| it.names.ends_with("|--force")).map(|it| it.word).collect();
-    let unforced = |(place, word): (usize, &Arg)| match forcing.contains(&place) {
-        true => (word.len() > 2 && !word.starts_with("--")).then(|| word.replace('f', "").into()),
-        false => Some(word.trim_start_matches('+').into()),
+    let unforced = |(place, word): (usize, &Arg)| {
+        if !forcing.contains(&place) {
+            return Some(word.trim_start_matches('+').into());
+        }
+        let is_cluster = word.len() > 2 && !word.starts_with("--");
+        is_cluster.then(|| word.replace('f', "").into())
     };
     call.words.iter().enumerate().filter_map(unforced).collect()
 }

@@ -20,7 +20,7 @@ const MOST_PATHS: usize = 1000;
 pub fn deletes_kind(question: &Question) -> Option<Loss> {
     let Question { step, trace, .. } = question;
     let lister = step.call.operands().next().and_then(|first| trace.producer(first));
-    let feeder = lister.or(step.call.holds("--filename=-|/dev/stdin").then_some(*step));
+    let feeder = if lister.is_none() && step.call.holds("--filename=-|/dev/stdin") { Some(*step) } else { lister };
     let feeders = || feeder.into_iter().flat_map(|last| trace.with_upstream(last));
     let named = feeders().filter(|it| it.call.matches("kubectl|oc get")).chain([*step]).flat_map(|it| named(&it.call));
     let piped = feeders().flat_map(|it| [trace.input(it), built(it, trace)].concat());
@@ -46,16 +46,18 @@ fn given(step: &Step, trace: &Trace) -> Vec<Text> {
         Some(matches) => matches,
         None => word.split(',').map(|name| step.path(name)).collect(),
     });
-    let files = paths.flat_map(|path| in_folder(step, &path, depth).chain([path]));
+    let files = paths.flat_map(|path| in_folder(step, &path, depth).into_iter().chain([path]));
     let kustomized = step.call.values("--kustomize").flat_map(|folder| kustomized(step, trace, folder));
     files.take(MOST_PATHS).flat_map(|file| trace.file_text(step, &file)).chain(kustomized).collect()
 }
 
-fn in_folder(step: &Step, folder: &str, depth: usize) -> impl Iterator<Item = String> + use<> {
-    let can_be_seen = step.site.machine.is_here() && files::on_disk(folder).is_some();
-    let entries = can_be_seen.then(|| Walk::new(&tree::real(folder), depth)).into_iter().flatten();
+fn in_folder(step: &Step, folder: &str, depth: usize) -> Vec<String> {
+    if !step.site.machine.is_here() || files::on_disk(folder).is_none() {
+        return Vec::new();
+    }
+    let entries = Walk::new(&tree::real(folder), depth);
     let paths = entries.take(MOST_PATHS).flatten().filter(|entry| entry.depth > 0).map(|entry| entry.path);
-    paths.filter(|path| EXTENSIONS.iter().any(|extension| path.ends_with(extension)))
+    paths.filter(|path| EXTENSIONS.iter().any(|extension| path.ends_with(extension))).collect()
 }
 
 /// The manifests that the step prints, if it is kustomize.
@@ -67,7 +69,9 @@ fn built(step: &Step, trace: &Trace) -> Vec<Text> {
 /// The manifests that a folder's kustomization lists, and those of the kustomizations that it lists.
 fn kustomized(step: &Step, trace: &Trace, folder: &str) -> Vec<Text> {
     let (mut waiting, mut seen, mut manifests) = (vec![step.path(folder)], HashSet::new(), Vec::new());
-    while let Some(path) = waiting.pop().filter(|_| seen.len() < MOST_PATHS) {
+    while seen.len() < MOST_PATHS
+        && let Some(path) = waiting.pop()
+    {
         if !seen.insert(path.clone()) {
             continue;
         }

@@ -101,8 +101,10 @@ pub fn of_write(question: &Question, path: &str) -> Change {
 /// The lines of the Python, Node or Perl code that makes the write.
 fn inline_code(question: &Question) -> Option<Vec<Text>> {
     let site = &question.step.site;
-    let is_inline = !site.language.is_shell();
-    let interpreter = &question.trace.steps[site.opener.filter(|_| is_inline)?];
+    if site.language.is_shell() {
+        return None;
+    }
+    let interpreter = &question.trace.steps[site.opener?];
     let words = interpreter.call.words[1..].iter().map(|word| word.text.clone());
     let texts: Vec<Text> = words.chain(question.trace.input(interpreter)).collect();
     Some(texts.iter().flat_map(|text| text.split([';', '\n'])).map(Text::from).collect())

@@ -29,8 +29,10 @@ fn disabled_program(question: &Question) -> Option<Part> {
     let step = question.step;
     let is_harmless =
         step.call.operands().next().is_some_and(|mode| words::self_protection::HARMLESS_MODES.has_match(mode));
-    let paths = step.call.operands().filter(|_| !is_harmless && step.site.machine.is_here());
-    paths.filter_map(|word| part_at(question, &step.path(word))).find(|&(_, part)| part == PROGRAM)
+    if is_harmless || !step.site.machine.is_here() {
+        return None;
+    }
+    step.call.operands().filter_map(|word| part_at(question, &step.path(word))).find(|&(_, part)| part == PROGRAM)
 }
 
 fn removed_by_name(question: &Question) -> Option<Part> {
@@ -57,8 +59,11 @@ fn part_at(question: &Question, path: &str) -> Option<Part> {
     if !path.contains(NAME) {
         return None;
     }
-    let part = Guarded::of(question).part_at(path);
-    Some((path.to_owned(), part.or_else(|| is_installed_program(question, path).then_some(PROGRAM))?))
+    match Guarded::of(question).part_at(path) {
+        Some(part) => Some((path.to_owned(), part)),
+        None if is_installed_program(question, path) => Some((path.to_owned(), PROGRAM)),
+        None => None,
+    }
 }
 
 fn is_installed_program(question: &Question, path: &str) -> bool {

@@ -1,4 +1,5 @@
-//! A project's policy can only tighten until the person trusts its content, so adding to it is harmless and dropping what it sets is not.
+//! Changes to a project's policy. Adding to it is harmless, since it can only tighten until the person trusts the new
+//! content. Dropping what it sets is not.
 
 use toml::{Table, Value};
 
@@ -13,10 +14,11 @@ const PROSE: [&str; 4] = ["reason", "instead", "blocks", "passes"];
 
 pub fn loosens_project_policy(question: &Question) -> Option<Loss> {
     let written = change::written_path(question.step);
-    if !written
-        .as_ref()
-        .map_or_else(|| change::may_remove(question, &[PROJECT_FILE]), |path| path.ends_with(PROJECT_FILE))
-    {
+    let may_change_it = match &written {
+        Some(path) => path.ends_with(PROJECT_FILE),
+        None => change::may_remove(question, &[PROJECT_FILE]),
+    };
+    if !may_change_it {
         return None;
     }
     let in_force = &Guarded::of(question).project_policies;

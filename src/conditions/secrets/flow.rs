@@ -45,7 +45,9 @@ pub fn writes_before<'a>(question: &Question<'a>, step: &Step) -> Vec<(&'a Step,
     let mut by_file = BTreeMap::new();
     for &id in question.view.steps_matching(">|>>").iter().take_while(|&&id| id < step.id) {
         let writer = &question.trace.steps[id];
-        if let Some(write) = writer.write().filter(|_| writer.site.machine.is_here()) {
+        if writer.site.machine.is_here()
+            && let Some(write) = writer.write()
+        {
             // A file's whole text is looked at once, and each edit of a file tool by itself.
             by_file.insert((writer.path(&write.to), is_substitution(writer).then_some(id)), writer);
         }

@@ -13,10 +13,10 @@ pub fn stores_mask(question: &Question) -> Option<Loss> {
         _ if !trace.spells_mask() => return None,
         _ => trace.input(step),
     };
-    let writer = trace.writer_of(step);
     // An editor such as `sed -i` has the new text among its words, but `grep -v MASK a > b` only looks for it.
     let editor = match step.write() {
-        Some(write) => writer.filter(|_| write.how == How::Edit),
+        Some(write) if write.how == How::Edit => trace.writer_of(step),
+        Some(_) => None,
         None => Some(step),
     };
     let words = editor.into_iter().flat_map(|editor| &editor.call.words).map(|word| &word.text);

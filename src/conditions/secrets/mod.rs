@@ -39,7 +39,9 @@ pub(super) fn gather(trace: &Trace) -> Secrets {
         for word in step.call.words.iter().filter(|word| word.len() < PATH_BYTES) {
             secrets.learn_files_named_in(word, folder);
         }
-        if let Some(folder) = step.call.value("-C").filter(|_| step.call.program == "git") {
+        if step.call.program == "git"
+            && let Some(folder) = step.call.value("-C")
+        {
             secrets.look_around(&step.path(folder));
         }
     }

@@ -16,13 +16,13 @@ const NEW_REMOTE: &str = "a new remote";
 
 pub fn pushes_secret(question: &Question) -> Option<Leak> {
     let (step, moment) = (question.step, question.moment());
-    let (request, checkout) = match step.call.value("--source").filter(|_| step.call.program == "gh") {
+    let (request, checkout) = match step.call.value("--source") {
         // The repository that gh makes holds nothing yet.
-        Some(source) => (
+        Some(source) if step.call.program == "gh" => (
             Request { remote: Some(NEW_REMOTE.into()), refspecs: vec![HEAD.into()], ..Request::default() },
             moment.checkout(question.view.repository_containing(&step.path(source))?),
         ),
-        None => (Request::of(&step.call)?, moment.checkout_of(step)?),
+        _ => (Request::of(&step.call)?, moment.checkout_of(step)?),
     };
     if checkout.repository().is_err() || !step.site.machine.is_here() {
         return None;

@@ -147,8 +147,10 @@ fn file(question: &Question, word: &Arg, scan: &mut Scan) -> Seen<()> {
     if !step.site.machine.is_here() {
         return Ok(());
     }
-    for text in question.trace.file_text(step, word).iter().filter(|_| word.starts_with("/dev/fd/")) {
-        scan.text(Source::called("Its input"), flow::filled(question, text).as_bytes());
+    if word.starts_with("/dev/fd/") {
+        for text in question.trace.file_text(step, word) {
+            scan.text(Source::called("Its input"), flow::filled(question, &text).as_bytes());
+        }
     }
     paths_of(step, word, scan)?;
     for packer in question.trace.before(step) {

@@ -117,11 +117,10 @@ impl Reading<'_> {
         let Self { tool, arguments, .. } = self;
         let path_in = |argument| {
             let path = arguments.text(argument)?;
-            Some(
-                path.strip_prefix("~/")
-                    .zip(context.home())
-                    .map_or(path.clone(), |(rest, home)| format!("{home}/{rest}")),
-            )
+            match (path.strip_prefix("~/"), context.home()) {
+                (Some(rest), Some(home)) => Some(format!("{home}/{rest}")),
+                _ => Some(path),
+            }
         };
         let path = path_in(&tool.file)?;
         let changes = if let Some(to) = path_in(&tool.moves_to) {
@@ -130,7 +129,9 @@ impl Reading<'_> {
             vec![FileChange::Write { path, content }]
         } else {
             let (mut olds, mut news) = (arguments.texts(&tool.old).into_iter(), arguments.texts(&tool.new));
-            news.extend(news.is_empty().then(String::new));
+            if news.is_empty() {
+                news.push(String::new());
+            }
             let edit = |new| FileChange::Edit { path: path.clone(), old: olds.next().unwrap_or_default(), new };
             news.into_iter().map(edit).collect()
         };

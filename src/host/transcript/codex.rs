@@ -177,7 +177,11 @@ fn shell_named(program: &str) -> Option<Shell> {
 
 /// Newer versions write a folder as a `file:` URL.
 fn plain_path(folder: &str) -> String {
-    let path = folder.starts_with("file:").then(|| url::Url::parse(folder).ok()?.to_file_path().ok()).flatten();
+    let path = if folder.starts_with("file:") {
+        url::Url::parse(folder).ok().and_then(|url| url.to_file_path().ok())
+    } else {
+        None
+    };
     let path = path.map_or_else(|| folder.into(), |path| paths::from_native(&path));
     path.strip_prefix('/').filter(|rest| paths::has_drive(rest)).unwrap_or(&path).into()
 }

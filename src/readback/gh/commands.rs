@@ -61,7 +61,7 @@ impl<'a> Command<'a> {
 
     /// The number, URL, branch or tag that the command names. `None` stands for the current branch.
     fn selector(&self) -> Option<&'a Arg> {
-        let renamed = self.step.call.value("--tag").filter(|_| self.group == "release");
+        let renamed = if self.group == "release" { self.step.call.value("--tag") } else { None };
         let is_of_current_branch = |word: &Arg| {
             let is_asked = |it: &Step| it.call.matches("gh pr view|create !--head") && it.call.operands().len() == 0;
             self.group == "pr" && self.trace.producer(word).is_some_and(is_asked)
@@ -140,7 +140,7 @@ impl<'a> Command<'a> {
         let facts = [
             ("state", STATES.iter().find(|(pattern, _)| call.matches(pattern)).map(|(_, state)| json!(state))),
             ("isDraft", draft),
-            ("isPrerelease", switch("--prerelease").filter(|_| self.group == "release")),
+            ("isPrerelease", if self.group == "release" { switch("--prerelease") } else { None }),
             ("baseRefName", call.value("--base").and_then(|base| base.known()).map(|base| json!(base))),
         ];
         facts.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()

@@ -107,8 +107,8 @@ fn query(words: Vec<String>, step: &Step, trace: &Trace) -> Query {
     let in_url = words.iter().chain(&repository).find_map(|word| Some(url::Url::parse(word).ok()?.host_str()?.into()));
     let in_repository = || {
         let repository = repository.as_deref()?;
-        let is_named = repository.contains(':') || repository.split('/').count() > 2;
-        repository.rsplit('@').next()?.split([':', '/']).next().filter(|_| is_named).map(str::to_owned)
+        let names_host = repository.contains(':') || repository.split('/').count() > 2;
+        if names_host { repository.rsplit('@').next()?.split([':', '/']).next().map(str::to_owned) } else { None }
     };
     let host = in_url.or_else(in_repository).or_else(|| setting("--hostname", "GH_HOST"));
     Query { words, folder: step.folder.to_string(), repository, host }

@@ -48,7 +48,8 @@ impl Moment {
         if moment.is_certain {
             return Ok(moment);
         }
-        let Some(entries) = entries.filter(|_| moves.len() <= MOST_MOVES) else {
+        let entries = if moves.len() <= MOST_MOVES { entries } else { None };
+        let Some(entries) = entries else {
             let first_branch = inquiry.note.history.branches.get(&moment.repository.git_dir);
             let has_moved_unseen = room_before && first_branch != moment.branch.as_ref();
             match first_branch {

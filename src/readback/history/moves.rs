@@ -54,8 +54,10 @@ impl Move {
             (call.values("--message").next().and_then(|message| message.trim().lines().next()), Vec::new())
         } else if call.matches(CHECKOUT) {
             (created.or(call.operands().next()).map(|word| &*word.text), created.into_iter().collect())
+        } else if call.matches("git branch|tag|update-ref") {
+            (None, call.operands().collect())
         } else {
-            (None, call.operands().filter(|_| call.matches("git branch|tag|update-ref")).collect())
+            (None, Vec::new())
         };
         Some(Self {
             step: step.id,

@@ -47,10 +47,14 @@ impl Comparison<'_> {
                 None => self.deleted(&update.destination, &listing),
             });
         }
-        outcomes.extend(self.left_unpruned(&listing).map(|stale| self.deleted(stale, &listing)));
-        let left_behind = self.tags_left_behind(&listing)?;
-        outcomes
-            .extend(left_behind.iter().map(|tag| self.blame(tag, format!("{} has no {}", listing.shown, show(tag)))));
+        if self.request.prune {
+            outcomes.extend(self.left_unpruned(&listing).map(|stale| self.deleted(stale, &listing)));
+        }
+        if self.follow_tags {
+            for tag in self.tags_left_behind(&listing)? {
+                outcomes.push(self.blame(&tag, format!("{} has no {}", listing.shown, show(&tag))));
+            }
+        }
         Ok(outcomes)
     }
 
@@ -113,7 +117,10 @@ impl Comparison<'_> {
     fn deleted(&self, destination: &str, listing: &Listing) -> Outcome {
         // A short name deletes a tag too, which need not exist here.
         let is_short = !self.request.prune && !self.request.refspecs.iter().any(|it| it.ends_with(destination));
-        let as_tag = destination.strip_prefix(BRANCHES).filter(|_| is_short).map(|short| format!("{TAGS}{short}"));
+        let as_tag = match destination.strip_prefix(BRANCHES) {
+            Some(short) if is_short => Some(format!("{TAGS}{short}")),
+            _ => None,
+        };
         match [Some(destination), as_tag.as_deref()].into_iter().flatten().find_map(|it| listing.refs.get_key_value(it))
         {
             Some((kept, id)) => {
@@ -136,7 +143,10 @@ impl Comparison<'_> {
         let Some(branch) = destination.strip_prefix(BRANCHES) else { return Ok(None) };
         let tracking = format!("{REMOTES}{}/{branch}", self.push.remote);
         // With several URLs, one that accepts is enough to move it.
-        Ok(self.moment.repository.find_ref(&tracking)?.filter(|_| self.push.urls.len() == 1).map(|known| &known.id))
+        if self.push.urls.len() != 1 {
+            return Ok(None);
+        }
+        Ok(self.moment.repository.find_ref(&tracking)?.map(|known| &known.id))
     }
 
     /// The remote's refs that `--prune` or `--mirror` should have deleted.
@@ -145,14 +155,13 @@ impl Comparison<'_> {
         let destinations = || self.request.refspecs.iter().filter_map(|it| it.rsplit([':', '+']).next());
         let is_covered =
             move |name: &str| destinations().any(|it| it.contains('*') && wildcard_matches(it, name, false));
-        let names = listing.refs.keys().filter(|_| self.request.prune);
-        names.filter(move |name| is_branch_or_tag(name) && is_covered(name) && !sent.contains(name))
+        listing.refs.keys().filter(move |name| is_branch_or_tag(name) && is_covered(name) && !sent.contains(name))
     }
 
     /// The annotated tags that `--follow-tags` should have sent along.
     fn tags_left_behind(&self, listing: &Listing) -> Seen<Vec<String>> {
         let mut merged = Vec::new();
-        for source in self.push.updates.iter().filter(|_| self.follow_tags).filter_map(|it| it.source.as_ref()) {
+        for source in self.push.updates.iter().filter_map(|it| it.source.as_ref()) {
             merged.extend(self.moment.resolve(source)?.map(|id| format!("--merged={id}")));
         }
         if merged.is_empty() {

@@ -93,7 +93,8 @@ impl Snapshot {
     /// Of a file in the folder, or of the folder itself.
     fn change(&self, folder: &Folder, name: Option<&str>, before: Version, after: Option<Version>) -> Change {
         let path = name.map_or_else(|| folder.path.clone(), |name| tree::child(&folder.path, name));
-        let repository = before.committed().and_then(|_| self.repository_of(&folder.path)).map(str::to_owned);
+        let is_committed = before.committed().is_some();
+        let repository = if is_committed { self.repository_of(&folder.path).map(str::to_owned) } else { None };
         Change { repository, is_spare: folder.role == Role::Spare, ..Change::new(path, Some(before), after) }
     }
 }

@@ -117,8 +117,8 @@ impl Store {
             }
             walk.run(stale);
         });
-        let is_cut_short = self.is_late();
-        let failure = walk.fill(packer).or(is_cut_short.then_some(Why::OutOfTime));
+        let lateness = if self.is_late() { Some(Why::OutOfTime) } else { None };
+        let failure = walk.fill(packer).or(lateness);
         Some((walk.draft.into_snapshot(self.settings.leave_out_texts()), failure))
     }
 

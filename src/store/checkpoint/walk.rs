@@ -106,7 +106,9 @@ impl Walk<'_> {
             Role::Tracked
         } else if TOOL_FOLDERS.has_end_of(&path) {
             Role::Disposable
-        } else if let Some(root) = root.filter(|_| is_output(&path, true, self.places)) {
+        } else if let Some(root) = root
+            && is_output(&path, true, self.places)
+        {
             return agenda.doubtful.entry(root).or_default().push(path);
         } else {
             self.loose_role(&path)

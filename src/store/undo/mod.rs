@@ -72,8 +72,10 @@ impl Store {
             let item = if change.was_folder() { Item::Folder } else { Item::File };
             undone.items.push((item(change.path), fate));
         }
-        for change in undo.record.repositories.iter().filter(|_| undo.to.is_none()) {
-            self.undo_in_repository(change, &undo, &wanted, &mut undone.items);
+        if undo.to.is_none() {
+            for change in &undo.record.repositories {
+                self.undo_in_repository(change, &undo, &wanted, &mut undone.items);
+            }
         }
         if let Some(own) = own {
             let record = self.finish(&own.call.id, false, &|_, _| false).ok().and_then(|finished| finished.record);
@@ -124,7 +126,7 @@ impl Store {
             Ok(unsaved) => unsaved.iter().filter_map(|it| Some((it.path.as_deref()?, it.why.to_string()))).collect(),
             Err(_) => HashMap::new(),
         };
-        let general = saved.as_ref().err().filter(|_| !undo.is_covered).map(ToString::to_string);
+        let general = if undo.is_covered { None } else { saved.as_ref().err().map(ToString::to_string) };
         for (change, fate) in steps.iter_mut().filter(|(_, fate)| *fate == Fate::Restored) {
             let holds_content = crate::world::tree::metadata(&change.path).is_ok_and(|it| !it.is_dir() && it.len() > 0);
             if holds_content && let Some(cause) = causes.get(&*change.path).or(general.as_ref()) {

@@ -37,7 +37,9 @@ pub fn find(word: Word, depth: usize, items_left: &Cell<usize>) -> Scanned<Word>
                 within_limit(depth + open.len())?;
             } else if let (",", Some(group)) = (sign, open.last_mut()) {
                 group.choices.push(Word(std::mem::take(&mut current)));
-            } else if let Some(group) = open.pop_if(|_| sign == "}") {
+            } else if sign == "}"
+                && let Some(group) = open.pop()
+            {
                 current = group.close(Word(current), items_left);
             } else {
                 push_bare(&mut current, sign);
@@ -80,8 +82,10 @@ fn range(text: &str, items_left: &Cell<usize>) -> Option<Vec<Word>> {
     let (first, last) = letters.or_else(|| from.parse().ok().zip(to.parse().ok()))?;
     let steps = first.abs_diff(last) / step;
     let left = usize::try_from(steps).ok().and_then(|steps| items_left.get().checked_sub(steps));
-    let Some(left) = left.filter(|_| steps < RANGE_ITEMS) else { return Some(vec![Word::quoted(Hole::UNKNOWN)]) };
-    items_left.set(left);
+    match left {
+        Some(left) if steps < RANGE_ITEMS => items_left.set(left),
+        _ => return Some(vec![Word::quoted(Hole::UNKNOWN)]),
+    }
 
     let is_padded = |end: &str| matches!(end.trim_start_matches('-').as_bytes(), [b'0', _, ..]);
     let width = if is_padded(from) || is_padded(to) { from.len().max(to.len()).min(WIDEST_NUMBER) } else { 0 };

@@ -150,7 +150,8 @@ impl<'a> Scanner<'a> {
         Ok(match *self.ahead() {
             _ if or_empty => {
                 let offset = self.unquoted(Until::BraceOr(b':'))?;
-                Operation::Slice { offset, length: self.eat(":").then(|| self.unquoted(Until::BRACE)).transpose()? }
+                let length = if self.eat(":") { Some(self.unquoted(Until::BRACE)?) } else { None };
+                Operation::Slice { offset, length }
             }
             [sign @ (b'#' | b'%'), ..] => {
                 let operator = self.take(1);

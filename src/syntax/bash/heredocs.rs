@@ -102,7 +102,8 @@ impl<'a> Scanner<'a> {
             let body = &self.text[start..self.at];
             let line = self.take_line();
             let line = if heredoc.strips_tabs { line.trim_start_matches('\t') } else { line };
-            match line.strip_prefix(&heredoc.delimiter).filter(|_| !is_continued) {
+            match line.strip_prefix(&heredoc.delimiter) {
+                _ if is_continued => self.eat("\n"),
                 Some("") => {
                     self.eat("\n");
                     return body;

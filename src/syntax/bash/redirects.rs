@@ -51,7 +51,9 @@ impl Scanner<'_> {
         }
         let descriptor = descriptor.unwrap_or(u32::from(!operator.starts_with('<')));
         tokens.push(Token::Redirect(Redirect { descriptor, kind, target }));
-        tokens.extend(takes_errors.then(|| Token::Redirect(errors_to_output())));
+        if takes_errors {
+            tokens.push(Token::Redirect(errors_to_output()));
+        }
         Ok(true)
     }
 

@@ -84,8 +84,10 @@ fn read(tokens: &[Token], context: &Context) -> Scanned<Option<Vec<usize>>> {
     context.check_deadline()?;
     let found = ends.as_ref().map(to_tokens);
     AUDITED.with_borrow_mut(|audited| {
-        let is_kept = audited.len() < KEPT_SKELETONS && text.len() <= KEPT_SKELETON_BYTES;
-        audited.extend(ends.filter(|_| is_kept).map(|ends| (text, ends)));
+        let has_room = audited.len() < KEPT_SKELETONS && text.len() <= KEPT_SKELETON_BYTES;
+        if has_room && let Some(ends) = ends {
+            audited.insert(text, ends);
+        }
     });
     Ok(found)
 }

@@ -52,12 +52,13 @@ fn in_value(word: Word, start: usize) -> Word {
         let mut fields = value.split(':').enumerate().peekable();
         while let Some((place, field)) = fields.next() {
             push_bare(&mut parts, if place > 0 { ":" } else { "" });
-            let home = split_home(field, index == last || fields.peek().is_some()).filter(|_| index == 0 || place > 0);
-            let rest = home.map_or(field, |(home, rest)| {
+            let starts_field = index == 0 || place > 0;
+            if starts_field && let Some((home, rest)) = split_home(field, index == last || fields.peek().is_some()) {
                 parts.push(home);
-                rest
-            });
-            push_bare(&mut parts, rest);
+                push_bare(&mut parts, rest);
+            } else {
+                push_bare(&mut parts, field);
+            }
         }
     }
     Word(parts)
@@ -66,7 +67,11 @@ fn in_value(word: Word, start: usize) -> Word {
 /// Splits `~name/rest` or `~name:rest`. With neither mark, the name counts only if nothing quoted or expanded follows it.
 fn split_home(text: &str, is_whole: bool) -> Option<(Part, &str)> {
     let text = text.strip_prefix('~')?;
-    let (name, rest) = text.split_at(text.find(['/', ':']).or(is_whole.then_some(text.len()))?);
+    let (name, rest) = match text.find(['/', ':']) {
+        Some(end) => text.split_at(end),
+        None if is_whole => (text, ""),
+        None => return None,
+    };
     let is_login = |first: char| first.is_alphabetic() || first == '_';
     let home = match name {
         "+" => variable("PWD", true),

@@ -149,7 +149,9 @@ impl Scanner<'_> {
             [b'&', b'&', ..] => (2, Token::Join(Join::And)),
             [b'|', b'|', ..] => (2, Token::Join(Join::Or)),
             [b'|', b'&', ..] => {
-                tokens.extend(follows_command(tokens).then(|| Token::Redirect(errors_to_output())));
+                if follows_command(tokens) {
+                    tokens.push(Token::Redirect(errors_to_output()));
+                }
                 (2, Token::Join(Join::Pipe))
             }
             [b'|', ..] => (1, Token::Join(Join::Pipe)),

@@ -82,7 +82,9 @@ impl<'a> Machine<'a> {
                 _ => arguments.extend(self.list(item)),
             }
         }
-        arguments.extend((!named.is_empty()).then_some(Value::Map(named)));
+        if !named.is_empty() {
+            arguments.push(Value::Map(named));
+        }
         self.line = line;
         arguments
     }

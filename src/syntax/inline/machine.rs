@@ -94,9 +94,13 @@ impl<'a> Machine<'a> {
     }
 
     pub fn copy(&mut self, value: Option<&Value>) -> Value {
-        let Some(value) = value.filter(|_| self.may_copy(0)) else { return Value::Unknown };
-        self.copied_bytes += value.weight();
-        value.clone()
+        match value {
+            Some(value) if self.copied_bytes < COPIED_BYTES => {
+                self.copied_bytes += value.weight();
+                value.clone()
+            }
+            _ => Value::Unknown,
+        }
     }
 
     pub fn may_copy(&mut self, bytes: usize) -> bool {

@@ -50,9 +50,12 @@ impl<'a> Machine<'a> {
 
     /// `if flag:` or `if not flag:`, where the flag is `True` or `False`. Returns the code that may run after it.
     fn flag_test(&mut self, mut code: Code<'a>) -> Option<Code<'a>> {
+        if self.language != Language::Python {
+            return None;
+        }
         let negated = eat(&mut code, "not");
         let [flag, body, rest @ ..] = code else { return None };
-        let (body, mut rest) = (body.group(b'{').filter(|_| self.language == Language::Python)?, rest);
+        let (body, mut rest) = (body.group(b'{')?, rest);
         if self.get(flag.name()?).flag()? != negated {
             self.block(body);
             while let [_, keyword, clause @ ..] = rest
@@ -206,8 +209,8 @@ impl<'a> Machine<'a> {
     fn for_loop(&mut self, mut code: Code<'a>) -> Option<Code<'a>> {
         eat(&mut code, "my");
         let (names, list, body, rest) = match (self.language, code) {
-            (Language::Perl, [name, list, body, rest @ ..]) if name.name().is_some() => {
-                (&code[..1], list.group(b'(').map(|_| &code[1..2])?, body.group(b'{')?, rest)
+            (Language::Perl, [name, list, body, rest @ ..]) if name.name().is_some() && list.group(b'(').is_some() => {
+                (&code[..1], &code[1..2], body.group(b'{')?, rest)
             }
             (Language::Node | Language::Php, [header, after @ ..]) => {
                 let is_node = self.language == Language::Node;

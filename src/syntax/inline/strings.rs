@@ -79,7 +79,7 @@ impl Lexer<'_> {
             Language::Python => !self.rest.starts_with("{{") && self.eat("{"),
             _ => self.eat("${"),
         };
-        opens.then(|| self.group(b'(', End::Bracket)).transpose()
+        if opens { self.group(b'(', End::Bracket).map(Some) } else { Ok(None) }
     }
 
     /// Skips a regular expression of Node or awk, which ends on its line.

@@ -182,7 +182,7 @@ pub fn split(text: Word, separator: Option<&str>) -> Value {
         let pieces: Vec<_> =
             separator.map_or_else(|| text.split(char::is_whitespace).collect(), |it| text.split(it).collect());
         for (place, piece) in pieces.into_iter().enumerate() {
-            let before = words.pop_if(|_| place == 0).unwrap_or_default();
+            let before = if place == 0 { words.pop().unwrap_or_default() } else { Word::default() };
             words.push(if piece.is_empty() { before } else { concatenate(before, Word::quoted(piece)) });
         }
     }
@@ -207,9 +207,9 @@ pub fn shell_quote(mut text: Word) -> Word {
 
 /// Python's `%`, and `sprintf`.
 pub fn percent_format(template: &Value, mut fields: impl Iterator<Item = Value>) -> Value {
-    let field = |after: &str| match after.bytes().next() {
-        Some(b's' | b'd') => (fields.next().unwrap_or_default(), 1),
-        _ => (fields.next().map(|_| Value::Unknown).unwrap_or_default(), 0),
+    let field = |after: &str| {
+        let value = fields.next().unwrap_or_default();
+        if after.starts_with(['s', 'd']) { (value, 1) } else { (Value::Unknown, 0) }
     };
     template.literal().map(|template| fill(template, '%', field)).unwrap_or_default()
 }

@@ -95,12 +95,13 @@ impl<'a> Make<'a> {
 
     /// `None` if that is too deep, as it is for a variable that refers to itself.
     fn nested<T>(&mut self, descend: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        (self.depth < NESTING).then(|| {
-            self.depth += 1;
-            let result = with_stack(self.depth, || descend(self));
-            self.depth -= 1;
-            result
-        })
+        if self.depth >= NESTING {
+            return None;
+        }
+        self.depth += 1;
+        let result = with_stack(self.depth, || descend(self));
+        self.depth -= 1;
+        Some(result)
     }
 }
 

@@ -86,12 +86,18 @@ impl Make<'_> {
             "ifdef" | "ifndef" => {
                 let name = self.expand(operands);
                 let text = self.variable(&name).map(|variable| variable.text).unwrap_or_default();
-                (is_known(&name) && crate::text::is_known(&text)).then_some(!text.is_empty())?
+                if !is_known(&name) || !crate::text::is_known(&text) {
+                    return None;
+                }
+                !text.is_empty()
             }
             _ => {
                 let (left, right) = compared(operands)?;
                 let (left, right) = (self.expand(left), self.expand(right));
-                (is_known(&left) && is_known(&right)).then_some(left == right)?
+                if !is_known(&left) || !is_known(&right) {
+                    return None;
+                }
+                left == right
             }
         };
         Some(is_met != keyword.starts_with("ifn"))

@@ -99,7 +99,9 @@ impl Make<'_> {
 
     pub fn assign(&mut self, Assignment { name, operator, text, exports, overrides }: Assignment) {
         let name = self.expand(name);
-        self.exported.extend(exports.then(|| name.clone()));
+        if exports {
+            self.exported.push(name.clone());
+        }
         let (text, is_expanded) = match (operator, self.variable(&name)) {
             (_, Some(old)) if operator == "?" || (old.is_fixed && !overrides) => return,
             ("+", Some(old)) if !old.text.is_empty() => {
@@ -148,7 +150,7 @@ impl Make<'_> {
                 continue;
             }
             let is_affordable = self.spend(length + REFERENCE_BYTES);
-            let value = is_affordable.then(|| self.nested(|make| make.reference(reference))).flatten();
+            let value = if is_affordable { self.nested(|make| make.reference(reference)) } else { None };
             expanded.push_str(&value.filter(|value| self.spend(value.len())).unwrap_or_else(unknown));
         }
         expanded + rest
@@ -167,7 +169,9 @@ impl Make<'_> {
     /// The shell statement that gives a recipe its environment.
     pub fn exports(&mut self) -> String {
         let mut names = self.exported.clone();
-        names.extend(self.exports_all.then(|| self.variables.keys().cloned()).into_iter().flatten());
+        if self.exports_all {
+            names.extend(self.variables.keys().cloned());
+        }
         names.retain(|name| name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_'));
         names.retain(|name| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'));
         names.sort_unstable();

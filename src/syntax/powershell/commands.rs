@@ -96,7 +96,9 @@ impl Reader<'_> {
             self.valid = false;
             return Script::NOTHING;
         }
-        command.words.extend(dotted.then(|| Word(vec![Part::Bare(".".into())])));
+        if dotted {
+            command.words.push(Word(vec![Part::Bare(".".into())]));
+        }
         if has_operator {
             command.words.push(self.argument().into());
         } else if matches!(self.cursor.peek(), Some('<' | '>')) {

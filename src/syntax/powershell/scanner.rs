@@ -118,10 +118,11 @@ impl<'a> Reader<'a> {
         let after = rest.trim_start_matches(|next: char| next.is_ascii_alphabetic());
         let word = &rest[..rest.len() - after.len()];
         let found = keywords.iter().find(|keyword| keyword.eq_ignore_ascii_case(word))?;
-        after.chars().next().is_none_or(ends_word).then(|| {
-            self.cursor.at += word.len();
-            *found
-        })
+        if after.starts_with(|next| !ends_word(next)) {
+            return None;
+        }
+        self.cursor.at += word.len();
+        Some(found)
     }
 
     /// Reads what may go on after a line break, and stays before the break if nothing does.

@@ -107,7 +107,7 @@ impl Reader<'_> {
     }
 
     pub fn variable(&mut self, sigil: char) -> Option<String> {
-        let first = self.cursor.second().filter(|_| self.cursor.peek() == Some(sigil))?;
+        let first = self.cursor.rest().strip_prefix(sigil)?.chars().next()?;
         if !(is_name_character(first) || matches!(first, '{' | '$' | '?' | '^' | ':')) {
             return None;
         }

@@ -76,9 +76,13 @@ impl Bash<'_, '_> {
 
 /// An unquoted `${x}a` may be split into items that lack its known part, so an unknown item follows it.
 fn with_unknown_pieces(words: Vec<Arg>) -> Vec<Arg> {
-    let with_pieces = |word: Arg| {
+    let mut items = Vec::with_capacity(words.len());
+    for word in words {
         let has_pieces = word.may_split && word.glob.is_none() && word.chars().nth(1).is_some();
-        [word].into_iter().chain(has_pieces.then(|| Arg { may_split: true, ..Text::unknown().into() }))
-    };
-    words.into_iter().flat_map(with_pieces).collect()
+        items.push(word);
+        if has_pieces {
+            items.push(Arg { may_split: true, ..Text::unknown().into() });
+        }
+    }
+    items
 }

@@ -38,7 +38,8 @@ impl Cmd<'_, '_> {
         let (name, rest) = line.split_at(line.find(AFTER_NAME).unwrap_or(line.len()));
         // `copy.bat` is a file.
         let is_file = rest.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
-        let (false, Some(builtin)) = (is_file, self.walker.programs.own_command("cmd", name)) else {
+        let builtin = if is_file { None } else { self.walker.programs.own_command("cmd", name) };
+        let Some(builtin) = builtin else {
             return self.run_command_line(line, frame, state);
         };
         match &*builtin.program {

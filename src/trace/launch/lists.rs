@@ -181,15 +181,19 @@ fn exec_commands(mut rest: &[Arg]) -> Vec<&[Arg]> {
             |at: &usize| rest[*at].text == ";" || *at > 0 && rest[*at].text == "+" && rest[at - 1].text == PLACEHOLDER;
         let command;
         (command, rest) = rest.split_at((0..rest.len()).find(ends).unwrap_or(rest.len()));
-        commands.extend((!command.is_empty()).then_some(command));
+        if !command.is_empty() {
+            commands.push(command);
+        }
     }
     commands
 }
 
 fn xargs_commands<'a>(call: &Invocation, command: &'a [Arg], input: &str) -> Box<dyn Iterator<Item = Vec<Arg>> + 'a> {
-    let placeholder = call.value("-I").map(|text| text.text.clone()).or_else(|| {
-        call.has("-i").then(|| call.value("-i").map_or_else(|| PLACEHOLDER.into(), |text| text.text.clone()))
-    });
+    let placeholder = match call.value("-I") {
+        Some(word) => Some(word.text.clone()),
+        None if call.has("-i") => Some(call.value("-i").map_or_else(|| PLACEHOLDER.into(), |word| word.text.clone())),
+        None => None,
+    };
     let delimiter =
         if call.has("--null") { Some("\0".to_owned()) } else { call.value("--delimiter").map(|text| unescaped(text)) };
     let words_of =

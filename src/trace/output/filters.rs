@@ -11,9 +11,11 @@ pub fn cut(call: &Invocation, text: &str) -> Option<String> {
     let fields = call.value("-f")?;
     let (first, count) = fields.strip_suffix('-').map_or((&***fields, 1), |first| (first, usize::MAX));
     let skipped = first.parse::<usize>().ok()?.checked_sub(1)?;
-    let kept = |line: &str| match line.contains(delimiter) {
-        true => Vec::from_iter(line.split(delimiter).skip(skipped).take(count)).join(&delimiter.to_string()) + "\n",
-        false => format!("{line}\n"),
+    let kept = |line: &str| {
+        if !line.contains(delimiter) {
+            return format!("{line}\n");
+        }
+        Vec::from_iter(line.split(delimiter).skip(skipped).take(count)).join(&delimiter.to_string()) + "\n"
     };
     Some(text.split_terminator('\n').map(kept).collect())
 }

@@ -54,7 +54,9 @@ impl<'a> Search<'a> {
 
     fn each<T>(&mut self, choices: impl IntoIterator<Item = T>, mut add: impl FnMut(&mut Self, T)) {
         for (index, choice) in choices.into_iter().enumerate() {
-            self.found.extend((index > 0).then_some(Source::Or));
+            if index > 0 {
+                self.found.push(Source::Or);
+            }
             add(self, choice);
         }
     }
@@ -95,8 +97,10 @@ impl<'a> Search<'a> {
 
     fn on_disk(&mut self, step: &Step, path: &str) {
         if files::on_disk(path).is_none() {
-            let lister = self.trace.producer(paths::file_name(path));
-            return self.found.extend(lister.map(|_| Source::Listed(step.id, path.into())));
+            if self.trace.producer(paths::file_name(path)).is_some() {
+                self.found.push(Source::Listed(step.id, path.into()));
+            }
+            return;
         }
         if tree::exists(path) {
             return self.found.push(Source::File(path.into()));

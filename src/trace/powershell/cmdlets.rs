@@ -47,8 +47,8 @@ impl PowerShell<'_, '_> {
             }
             _ => {}
         }
-        let Some(output) = frame.output.as_ref().and_then(|_| self.known_output(&call, arguments, frame, &state))
-        else {
+        let output = if frame.output.is_some() { self.known_output(&call, arguments, frame, &state) } else { None };
+        let Some(output) = output else {
             return self.walker.runner().run_program(call.words.clone(), frame, state);
         };
         let mut outcome = self.walker.runner().run_program(call.words.clone(), &frame.printing_to(None), state)?;

@@ -48,8 +48,9 @@ impl PowerShell<'_, '_> {
             bodies.push(self.block_of(&text, frame)?);
         }
         let runs_nothing = bodies.is_empty() || call.has("-?");
-        let (false, Some(runs)) = (runs_nothing, runs) else {
-            return self.walker.runner().opaque(id, frame, state);
+        let runs = match runs {
+            Some(runs) if !runs_nothing => runs,
+            _ => return self.walker.runner().opaque(id, frame, state),
         };
         let passed: Vec<Object> = call.values("-ArgumentList").map(|word| Object::Text(word.text.clone())).collect();
         self.walker.powershell.using.push(state.variables.clone());

@@ -163,10 +163,8 @@ fn static_method(kind: &str, name: &str, arguments: &[Object], texts: &[Text]) -
             STANDARD.decode(&*first).map_or_else(|_| Object::unknown(), |bytes| Object::Bytes(bytes.into()))
         }
         (_, "getbytes", [_]) if kind.starts_with("text.encoding.") && first.is_known() => {
-            Object::Bytes(match is_wide {
-                true => first.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-                false => first.as_bytes().into(),
-            })
+            let wide = || first.encode_utf16().flat_map(u16::to_le_bytes).collect();
+            Object::Bytes(if is_wide { wide() } else { first.as_bytes().into() })
         }
         (_, "getstring", [Object::Bytes(bytes)]) if kind.starts_with("text.encoding.") => {
             Object::string(&*if is_wide { encoding_rs::UTF_16LE } else { encoding_rs::UTF_8 }.decode(bytes).0)

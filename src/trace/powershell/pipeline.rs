@@ -58,15 +58,12 @@ impl PowerShell<'_, '_> {
         let Some(pipe) = &frame.output else { return };
         let mut texts = Vec::new();
         for value in values {
-            texts.push(match pipe.starts_with(OBJECT_PIPE) {
-                true => value
-                    .items()
-                    .iter()
-                    .map(|item| format!("{}\n", self.walker.powershell.line_for(item)))
-                    .collect::<String>()
-                    .into(),
-                false => value.lines(),
-            });
+            if pipe.starts_with(OBJECT_PIPE) {
+                let lines = value.items().iter().map(|item| format!("{}\n", self.walker.powershell.line_for(item)));
+                texts.push(lines.collect::<String>().into());
+            } else {
+                texts.push(value.lines());
+            }
         }
         self.walker.append(pipe, &texts, state);
     }

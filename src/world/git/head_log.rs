@@ -49,7 +49,7 @@ impl Repository {
         if added == 0 || added > NEW_BYTES {
             return Vec::new();
         }
-        // The line end before them shows that the first is whole.
+        // `last_lines` drops all up to the first line end, so one byte more is read: the end of the last old entry.
         files::last_lines(&self.head_log_file(), added + 1).map(|text| entries(&text).collect()).unwrap_or_default()
     }
 

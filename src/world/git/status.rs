@@ -92,7 +92,7 @@ impl Repository {
             paths.iter().zip(&wanted).filter(|(_, wanted)| **wanted).map(|(path, _)| quoted(path)).collect();
         let blobs = if input.is_empty() { Vec::new() } else { self.lines(&["hash-object", "--stdin-paths"], input)? };
         let mut blobs = blobs.into_iter();
-        Ok(wanted.into_iter().map(|wanted| wanted.then(|| blobs.next()).flatten()).collect())
+        Ok(wanted.into_iter().map(|wanted| if wanted { blobs.next() } else { None }).collect())
     }
 
     /// What a command prints between NULs. With too many paths it is not limited to them.

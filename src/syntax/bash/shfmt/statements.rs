@@ -31,7 +31,9 @@ impl Lowering<'_> {
     }
 
     fn statement(&mut self, statement: &Value, out: &mut Outline) -> Option<()> {
-        out.tokens.extend((statement["Negated"] == true).then_some(Token::Prefix(Prefix::Not)));
+        if statement["Negated"] == true {
+            out.tokens.push(Token::Prefix(Prefix::Not));
+        }
         let node = &statement["Cmd"];
         match node["Type"].as_str().unwrap_or("CallExpr") {
             "BinaryCmd" => {

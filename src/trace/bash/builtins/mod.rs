@@ -78,7 +78,8 @@ impl Bash<'_, '_> {
         // Inline code changes its folder with `cd` too, but whatever else it starts is a program.
         let language = frame.site.language;
         let has_builtin = language.is_like_bash() || !language.is_shell() && words[0].text == "cd";
-        let (true, Some(builtin)) = (has_builtin, builtin(&words[0])) else {
+        let builtin = if has_builtin { builtin(&words[0]) } else { None };
+        let Some(builtin) = builtin else {
             return self.walker.runner().run_program(words, frame, state);
         };
         let changes_folder = matches!(&*words[0].text, "cd" | "pushd");

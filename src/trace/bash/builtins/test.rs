@@ -80,13 +80,11 @@ impl Bash<'_, '_> {
 
     fn compare(&mut self, left: &Arg, operator: &str, right: &Arg, brackets: Brackets, mut state: State) -> Outcome {
         if matches!(operator, "=" | "==" | "!=") {
-            let literal = Arg::from(right.text.clone());
-            let equal = match right.is_empty() {
-                true => self.not_empty(left, state).negated(),
-                false => Outcome::with_status(
-                    state,
-                    pattern_matches(if brackets == Brackets::Single { &literal } else { right }, left),
-                ),
+            let pattern = if brackets == Brackets::Single { &Arg::from(right.text.clone()) } else { right };
+            let equal = if right.is_empty() {
+                self.not_empty(left, state).negated()
+            } else {
+                Outcome::with_status(state, pattern_matches(pattern, left))
             };
             return if operator == "!=" { equal.negated() } else { equal };
         }

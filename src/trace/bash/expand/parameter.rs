@@ -108,7 +108,8 @@ impl Expansion<'_, '_> {
             }
             _ => self.walker.values(&name, self.state),
         };
-        let selection = match (all, parameter.index.as_ref().filter(|_| !parameter.indirect)) {
+        let index = if parameter.indirect { None } else { parameter.index.as_ref() };
+        let selection = match (all, index) {
             (Some(_), _) if parameter.indirect => Selection::Keys,
             (Some(all), _) => Selection::All { joined: all == "*" },
             (None, Some(index)) if counts_from_one && !values.iter().any(|value| matches!(value, Value::Table(_))) => {
