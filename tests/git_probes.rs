@@ -113,6 +113,17 @@ fn a_name_that_is_not_utf_8_still_counts() {
     assert!(home.check("git clean -f").blocks());
 }
 
+#[test]
+fn git_is_not_taken_from_a_relative_folder() {
+    let home = Home::dirty();
+    home.write("../bin/git", "#!/bin/sh\necho >> \"$HOME/ran\"\n");
+    let to_root = "../".repeat(std::env::current_dir().unwrap().components().count());
+    let mut context = home.context();
+    context.environment.as_mut().unwrap().insert("PATH".into(), format!("{to_root}{}/bin", home.path().display()));
+    assert!(is_unseen(&check("git reset --hard", Shell::Bash, &Policy::default(), &context)));
+    assert!(!has_run(&home));
+}
+
 /// The subcommands with which git is started while the command is judged.
 fn probes(home: &Home, command: &str) -> Vec<String> {
     let git = which::which("git").unwrap();

@@ -147,11 +147,11 @@ pub(in crate::world) fn program(name: &str, context: &Context, is_wanted: impl F
         None => env::vars_os().collect(),
     };
     command.env_clear().envs(inherited.into_iter().filter(|(name, _)| is_wanted(&name.to_string_lossy())));
-    let path = context.variable("PATH").unwrap_or_default();
-    if let Ok(path) = env::join_paths(env::split_paths(&path).filter(|folder| folder.is_absolute()))
-        && !path.is_empty()
+    if let Some(path) = context.variable("PATH")
+        && let Ok(path) = env::join_paths(env::split_paths(&path).filter(|folder| folder.is_absolute()))
     {
-        command.env("PATH", path);
+        // An empty list would stand for the current folder.
+        command.env("PATH", if path.is_empty() { "/dev/null".into() } else { path });
     }
     command
 }
