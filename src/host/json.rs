@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use bstr::ByteSlice;
+use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 pub struct Object<'a> {
     whole: &'a str,
-    fields: Vec<(Text<'a>, &'a RawValue)>,
+    fields: Vec<(Cow<'a, str>, &'a RawValue)>,
 }
 
 impl<'a> Object<'a> {
@@ -30,7 +31,7 @@ impl<'a> Object<'a> {
         match name.split_once('.') {
             Some((outer, inner)) => Self::read(self.field(outer)?).0.field(inner),
             None if name.is_empty() => Some(self.whole),
-            None => self.fields.iter().rfind(|(key, _)| key.0 == name).map(|(_, value)| value.get()),
+            None => self.fields.iter().rfind(|(key, _)| key == name).map(|(_, value)| value.get()),
         }
     }
 
@@ -39,7 +40,7 @@ impl<'a> Object<'a> {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (&str, &'a str)> {
-        self.fields.iter().map(|(key, value)| (&*key.0, value.get()))
+        self.fields.iter().map(|(key, value)| (&**key, value.get()))
     }
 
     pub fn has(&self, names: &[&str]) -> bool {
@@ -55,14 +56,25 @@ impl<'a> Object<'a> {
     }
 }
 
+/// JSON as a host sends it: UTF-8, with a byte order mark if PowerShell has piped it.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).to_str_lossy()
+}
+
 /// The object that a string holds as JSON, or else the value itself.
 pub fn unwrapped(json: &str) -> Cow<'_, str> {
     let is_object = |inner: &Cow<str>| inner.trim_start().starts_with('{') && Object::read(inner).1.is_ok();
     text(json).filter(is_object).map_or(json.into(), |inner| inner.trim().to_owned().into())
 }
 
+/// What a JSON string holds.
 pub fn text(json: &str) -> Option<Cow<'_, str>> {
-    if json.starts_with('"') { serde_json::from_str::<Text>(json).ok().map(|text| text.0) } else { None }
+    let inside = json.strip_prefix('"')?.strip_suffix('"')?;
+    if !inside.contains(['\\', '"']) {
+        return Some(inside.into());
+    }
+    let with_surrogates = || serde_json::Deserializer::from_str(json).deserialize_bytes(Lossy).ok();
+    serde_json::from_str::<String>(json).ok().map(Cow::Owned).or_else(with_surrogates)
 }
 
 /// The JSON of each item of an array.
@@ -78,22 +90,14 @@ impl<'a> Visitor<'a> for &mut Object<'a> {
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut fields: A) -> Result<(), A::Error> {
-        while let Some(field) = fields.next_entry()? {
-            self.fields.push(field);
+        while let Some((key, value)) = fields.next_entry::<&RawValue, _>()? {
+            self.fields.push((text(key.get()).unwrap_or_default(), value));
         }
         Ok(())
     }
 }
 
-/// A string read as bytes, because JavaScript hosts send lone surrogates, which a `String` would refuse.
-struct Text<'a>(Cow<'a, str>);
-
-impl<'a> Deserialize<'a> for Text<'a> {
-    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(Lossy).map(Self)
-    }
-}
-
+/// Reads a string as bytes, because JavaScript hosts send lone surrogates, which a `String` refuses.
 struct Lossy;
 
 impl<'a> Visitor<'a> for Lossy {
@@ -104,10 +108,10 @@ impl<'a> Visitor<'a> for Lossy {
     }
 
     fn visit_borrowed_bytes<E>(self, bytes: &'a [u8]) -> Result<Self::Value, E> {
-        Ok(String::from_utf8_lossy(bytes))
+        Ok(bytes.to_str_lossy())
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-        Ok(String::from_utf8_lossy(bytes).into_owned().into())
+        Ok(bytes.to_str_lossy().into_owned().into())
     }
 }

@@ -2,7 +2,7 @@
 
 pub mod answer;
 mod call;
-mod json;
+pub mod json;
 pub mod mcp;
 pub mod payload;
 pub mod result;

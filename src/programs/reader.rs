@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use memchr::arch::all::memchr::Two;
+
 use super::Source;
 use super::invocation::{Invocation, Position, Switch, same_option};
 use super::pattern::{any_matches, choices};
@@ -212,7 +214,8 @@ fn all_names<'a>(name: &str, list: &'a str, style: Style) -> Option<&'a str> {
     let ends_name = |byte: &u8| byte.is_ascii_whitespace() || *byte == b'|';
     let start_of =
         |end: usize, is_border: &dyn Fn(&u8) -> bool| bytes[..end].iter().rposition(is_border).map_or(0, |at| at + 1);
-    let ends = memchr::memchr2_iter(last.to_ascii_lowercase(), last.to_ascii_uppercase(), bytes).map(|at| at + 1);
+    let in_any_case = Two::new(last.to_ascii_lowercase(), last.to_ascii_uppercase());
+    let ends = in_any_case.iter(bytes).map(|at| at + 1);
     let mut ends = ends.filter(|&end| bytes.get(end).is_none_or(ends_name));
     let end = ends.find(|&end| same_option(style, &list[start_of(end, &ends_name)..end], name))?;
     list[start_of(end, &u8::is_ascii_whitespace)..].split_ascii_whitespace().next()

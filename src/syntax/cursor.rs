@@ -1,5 +1,7 @@
 //! A place in a text, for the PowerShell, cmd and sed readers.
 
+use memchr::arch::all::memchr::One;
+
 use crate::limits::NESTING;
 
 pub struct Cursor<'a> {
@@ -56,7 +58,7 @@ impl<'a> Cursor<'a> {
     pub fn line(&mut self) -> u32 {
         let (from, line) = self.counted;
         if let Some(passed) = self.text.as_bytes().get(from..self.at) {
-            self.counted = (self.at, line + memchr::memchr_iter(b'\n', passed).count() as u32);
+            self.counted = (self.at, line + One::new(b'\n').count(passed) as u32);
         }
         self.counted.1
     }

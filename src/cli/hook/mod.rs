@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::Outcome;
 use crate::host::answer::{Answer, Event};
 use crate::host::payload::Payload;
-use crate::host::watchdog;
+use crate::host::{json, watchdog};
 use crate::judge::Call;
 use crate::ownership::Watch;
 use crate::redact::{for_display, lines_for_display};
@@ -82,8 +82,8 @@ struct Notes {
 pub fn run(args: &Args) -> Outcome {
     let deadline = watchdog::arm();
     let bytes = read_payload().unwrap_or_else(|cause| watchdog::refuse(cause));
-    let json = encoding_rs::UTF_8.decode(&bytes).0;
-    let payload = Payload::read(&json);
+    let text = json::decode(&bytes);
+    let payload = Payload::read(&text);
     watchdog::answer_in(payload.form);
     let hook = Hook {
         args,
@@ -106,7 +106,7 @@ fn read_payload() -> Result<Vec<u8>, Unjudged> {
     let count = stdin.read(&mut bytes).map_err(unreadable)?;
     bytes.truncate(count);
     // The rest may never come, and the deadline must then be answered in the right form.
-    watchdog::answer_in(Payload::read(&encoding_rs::UTF_8.decode(&bytes).0).form);
+    watchdog::answer_in(Payload::read(&json::decode(&bytes)).form);
     stdin.take(PAYLOAD_BYTES as u64).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() > PAYLOAD_BYTES {
         return Err(Unjudged::TooLarge(format!("the host's payload is larger than {} MiB", PAYLOAD_BYTES >> 20)));

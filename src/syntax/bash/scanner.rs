@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use memchr::arch::all::memchr::One;
+
 use super::heredocs::Heredoc;
 use crate::limits::{NESTING, Unjudged, with_stack};
 use crate::schema::Language;
@@ -118,7 +120,7 @@ impl<'a> Scanner<'a> {
 
     /// Stops before the newline.
     pub fn take_line(&mut self) -> &'a str {
-        self.take(memchr::memchr(b'\n', self.ahead()).unwrap_or(self.ahead().len()))
+        self.take(self.rest().find('\n').unwrap_or(self.ahead().len()))
     }
 
     /// Skips what may lie between the words of a line, and a comment at its end.
@@ -150,7 +152,7 @@ impl<'a> Scanner<'a> {
     pub fn line(&mut self) -> u32 {
         let (place, line) = self.counted;
         let between = &self.text.as_bytes()[place.min(self.at)..place.max(self.at)];
-        let newlines = u32::try_from(memchr::memchr_iter(b'\n', between).count()).unwrap_or(u32::MAX);
+        let newlines = u32::try_from(One::new(b'\n').count(between)).unwrap_or(u32::MAX);
         self.counted = (self.at, if place < self.at { line.saturating_add(newlines) } else { line - newlines });
         self.counted.1
     }

@@ -1,5 +1,7 @@
 //! Words and their quotes.
 
+use memchr::arch::all::memchr::{Three, Two};
+
 use super::scanner::{Scanned, Scanner, ends_word, within_limit};
 use super::tokens::Closer;
 use super::{braces, tildes};
@@ -133,7 +135,7 @@ impl Scanner<'_> {
     /// A quote that is never closed is taken for an ordinary character, so that it hides nothing.
     fn single_quoted(&mut self, parts: &mut Vec<Part>) {
         self.at += 1;
-        if let Some(length) = memchr::memchr(b'\'', self.ahead()) {
+        if let Some(length) = self.rest().find('\'') {
             push_quoted(parts, self.take(length));
             self.at += 1;
         } else {
@@ -170,7 +172,7 @@ impl Scanner<'_> {
         loop {
             let plain = match quotes {
                 Quotes::Heredoc => {
-                    self.take(memchr::memchr3(b'$', b'`', b'\\', self.ahead()).unwrap_or(self.ahead().len()))
+                    self.take(Three::new(b'$', b'`', b'\\').find(self.ahead()).unwrap_or(self.ahead().len()))
                 }
                 _ => self.take_while(|byte| !is_live(byte)),
             };
@@ -192,7 +194,7 @@ impl Scanner<'_> {
 
 /// Whether a `(` after these belongs to the word, as in `@(a|b)`, `eval a=(b c)` and zsh's `app/(auth)`.
 fn opens_pattern(parts: &[Part], ahead: &[u8]) -> bool {
-    let Some(end) = memchr::memchr2(b')', b'\n', ahead) else { return false };
+    let Some(end) = Two::new(b')', b'\n').find(ahead) else { return false };
     if matches!(parts.last(), Some(Part::Bare(text)) if text.ends_with(['?', '*', '+', '@', '!', '='])) {
         return ahead[end] == b')' || ahead[..end].ends_with(b"|");
     }
