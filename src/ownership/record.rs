@@ -1,7 +1,8 @@
 //! What one call did, as the journal holds it. Paths are real and absolute, and content is named by its blob id.
 
 use std::collections::BTreeSet;
-use std::io::ErrorKind;
+use std::fs::Metadata;
+use std::io::{self, ErrorKind};
 
 use serde::{Deserialize, Serialize};
 
@@ -117,7 +118,7 @@ impl Content {
     pub fn of_file(path: &str) -> Self {
         let name = tree::metadata(path).and_then(|found| match found.len() {
             0..=READ_BYTES => Ok(store::Hash::of_file(path)?.to_string()),
-            _ => store::mark_of(path),
+            _ => stamp(&found),
         });
         match name {
             Ok(name) => Self::Uncommitted(name),
@@ -125,6 +126,18 @@ impl Content {
             Err(_) => Self::Unknown,
         }
     }
+}
+
+/// Stands in for the id of a file that is too large to read. Any write changes it. Journals hold it, so its form is fixed.
+pub fn stamp(file: &Metadata) -> io::Result<String> {
+    #[cfg(unix)]
+    let identity = {
+        use std::os::unix::fs::MetadataExt;
+        (file.ino(), file.ctime(), file.ctime_nsec())
+    };
+    #[cfg(not(unix))]
+    let identity = ();
+    Ok(format!("{} {:?} {identity:?}", file.len(), file.modified()?))
 }
 
 impl Version {

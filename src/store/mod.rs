@@ -34,7 +34,7 @@ use std::time::{Duration, Instant};
 
 pub use begin::{Begun, could_save};
 pub use checkpoint::Gap;
-pub use disk::{Kind, Time, mark_of, now};
+pub use disk::{Kind, Time, now};
 pub use error::{Error, Why};
 pub use finish::{Content, Finished};
 use fs4::{FileExt, TryLockError};

@@ -102,11 +102,6 @@ pub fn stat(path: &str) -> io::Result<Option<Stat>> {
     tree::if_present(system::stat(&paths::to_native(path)))
 }
 
-/// Stands in for the id of a file that is too large to read. Any write changes it.
-pub fn mark_of(path: &str) -> io::Result<String> {
-    system::stat(&paths::to_native(path)).map(|stat| format!("{} {:x}", stat.size, stat.fingerprint))
-}
-
 pub fn link_target(path: &str) -> io::Result<Vec<u8>> {
     Ok(fs::read_link(paths::to_native(path))?.into_os_string().into_encoded_bytes())
 }
