@@ -101,7 +101,8 @@ impl<'a> Discards<'a> {
 
     fn advise(&self, moment: Moment, stakes: &Stakes, owned: Option<&[bool]>, offers_saving: bool) -> Loss {
         let mut advice = Vec::new();
-        if let Some(owned) = owned.filter(|_| !stakes.has_more)
+        if !stakes.has_more
+            && let Some(owned) = owned
             && let Some(command) = narrower::command(moment, &stakes.found, owned)
         {
             advice.push(format!("Discard only this conversation's own part: `{command}`."));

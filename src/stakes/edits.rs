@@ -117,7 +117,9 @@ impl Discard {
             Some(revision) => branches::commit_named(checkout, revision)?,
             None => None,
         };
-        if let Some(source) = source.as_ref().filter(|_| self.overlays) {
+        if self.overlays
+            && let Some(source) = &source
+        {
             let may_be_absent =
                 |piece: &Piece| piece.is_new && !piece.path.ends_with('/') && !piece.path.contains('\n');
             let (new, known): (Vec<_>, _) = pieces.into_iter().partition(may_be_absent);

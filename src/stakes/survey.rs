@@ -125,7 +125,8 @@ impl<'a> Survey<'a> {
                 repositories::of_part(self.moment, root, inside, self.stakes)
             };
         }
-        if if is_folder { TOOL_FOLDERS.has_end_of(path) } else { is_tool_file(path) } || self.is_safe(path) {
+        let is_tools = if is_folder { TOOL_FOLDERS.has_end_of(path) } else { is_tool_file(path) };
+        if is_tools || self.is_safe(path) {
             return Ok(());
         }
         if is_folder && tree::is_work_tree(path) {

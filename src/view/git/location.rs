@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::programs::Invocation;
 use crate::schema::Place;
-use crate::text::{Hole, is_known};
+use crate::text::{is_hole, is_known};
 use crate::trace::git::address_of;
 use crate::trace::{Presence, Step, StepId, Trace};
 use crate::view::View;
@@ -67,7 +67,7 @@ impl View<'_> {
             let repository = Err(Unseen("it is on another machine".into()));
             return (!is_sealed && !is_new(&address, None, step, self)).then_some(Location { repository, address });
         }
-        if address.folder.starts_with(|first| Hole::of(first).is_some()) {
+        if address.folder.starts_with(is_hole) {
             // An unknown folder may be this one, and is when a variable in `-C` is empty.
             address.folder =
                 if is_known(&step.folder) { step.folder.to_string() } else { paths::from_native(&trace.context.cwd) };
@@ -147,7 +147,9 @@ fn new_folder(call: &Invocation) -> Option<String> {
         operand(1).or_else(|| Some(paths::file_name(&operand(0)?).trim_end_matches(".git").to_owned()))
     } else if call.matches("git init") {
         operand(0).or_else(|| Some(".".into()))
+    } else if call.matches("git worktree add") {
+        operand(0)
     } else {
-        operand(0).filter(|_| call.matches("git worktree add"))
+        None
     }
 }

@@ -3,7 +3,7 @@
 use glob::{MatchOptions, Pattern};
 
 use super::Location;
-use crate::text::{Arg, Hole, fill_holes, is_known};
+use crate::text::{Arg, Hole, fill_holes, is_hole, is_known};
 use crate::trace::Step;
 use crate::world::paths;
 
@@ -75,7 +75,7 @@ impl Pathspec {
         let written = step.site.slashed(written);
         let path = if magic.contains(&"top") {
             Some(paths::resolve("/", &written)[1..].to_owned())
-        } else if written.starts_with(|first| Hole::of(first).is_some()) {
+        } else if written.starts_with(is_hole) {
             Some(written.into_owned())
         } else {
             location.relative(&step.site.path(&location.address.folder, &written))
@@ -118,9 +118,9 @@ impl Item {
     }
 
     fn wild(path: String, options: MatchOptions) -> Self {
-        let first_wildcard = path.find(|character| "*?[".contains(character) || Hole::of(character).is_some());
-        let Some(first) = first_wildcard.filter(|_| options.case_sensitive).or((!options.case_sensitive).then_some(0))
-        else {
+        let first_wildcard = path.find(|character| "*?[".contains(character) || is_hole(character));
+        // In another letter case, even the first folder may differ.
+        let Some(first) = (if options.case_sensitive { first_wildcard } else { Some(0) }) else {
             return Self::literal(path);
         };
         let base = path[..first].rsplit_once('/').map_or("", |(folder, _)| folder).to_owned();
@@ -137,8 +137,8 @@ impl Item {
             |name: &str| self.pattern.as_ref().is_some_and(|(glob, options)| glob.matches_with(name, *options));
         // Git matches a wildcard against whole paths only, but an unknown word or another letter case may be a folder.
         let may_be_folder = !is_known(&self.path) || !self.path.contains(['*', '?', '[']);
-        let folders = name.match_indices('/').map(|(end, _)| &name[..end]).filter(|_| may_be_folder);
-        if lies_in(name, &self.path) || folders.chain([name]).any(matches) {
+        let mut folders = name.match_indices('/').map(|(end, _)| &name[..end]);
+        if lies_in(name, &self.path) || matches(name) || may_be_folder && folders.any(matches) {
             return if is_known(&self.path) { Cover::All } else { Cover::Perhaps };
         }
         let overlaps = lies_in(&self.base, name) || self.pattern.is_some() && lies_in(name, &self.base);

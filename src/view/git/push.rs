@@ -175,7 +175,7 @@ impl Local<'_> {
             map(&self.full_name(from), to, source).map(|name| qualified(&name, BRANCHES))
         });
         let follows_upstream = matches!(self.config.get("push.default"), Some("upstream" | "tracking"));
-        let upstream = branch_setting(self.config, Some(source), "merge").filter(|_| follows_upstream);
+        let upstream = if follows_upstream { branch_setting(self.config, Some(source), "merge") } else { None };
         configured.unwrap_or_else(|| upstream.unwrap_or(source).to_owned())
     }
 }
@@ -208,8 +208,8 @@ fn branch_setting<'a>(config: &'a Config, branch: Option<&str>, key: &str) -> Op
 }
 
 fn fetch_remote<'a>(config: &'a Config, branch: Option<&str>) -> &'a str {
-    let mut remotes = config.subsections("remote");
-    let only = remotes.pop_first().filter(|_| remotes.is_empty());
+    let remotes = config.subsections("remote");
+    let only = if remotes.len() == 1 { remotes.first().copied() } else { None };
     branch_setting(config, branch, "remote").or(only).unwrap_or("origin")
 }
 

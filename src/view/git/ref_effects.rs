@@ -88,7 +88,7 @@ pub fn ref_effects(step: &Step, location: &Location, trace: &Trace) -> Vec<RefEf
 }
 
 fn switch(call: &Invocation, revision: Option<&Text>) -> Vec<RefEffect> {
-    let tracked = || Some(revision.filter(|_| call.has("--track"))?.split_once('/')?.1.to_owned());
+    let tracked = || if call.has("--track") { Some(revision?.split_once('/')?.1.to_owned()) } else { None };
     let created = call.pick("$-b|$-B|$--create|$--force-create|$--orphan").pop().map(|name| name.to_string());
     match (created.or_else(tracked).map(|name| format!("{BRANCHES}{name}")), revision) {
         (Some(name), _) if call.has("--orphan") => vec![RefEffect::SwitchToNew(name)],

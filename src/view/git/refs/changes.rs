@@ -73,15 +73,21 @@ impl Refs<'_> {
         for name in self.targets(name) {
             let is_logged = name.starts_with(BRANCHES) && self.repository.keeps_reflog_of(&name);
             let old = self.holdings.remove(&name).unwrap_or_default();
-            let logged = old.iter().filter(|_| is_logged).map(|it| Holding { is_past: true, ..it.clone() });
-            let unmoved = old.iter().filter(|_| !is_certain).map(|it| it.clone().certain_if(false));
-            self.holdings.insert(name, logged.chain(unmoved).collect());
+            let kept = self.holdings.entry(name).or_default();
+            if is_logged {
+                kept.extend(old.iter().map(|it| Holding { is_past: true, ..it.clone() }));
+            }
+            if !is_certain {
+                kept.extend(old.into_iter().map(|it| it.certain_if(false)));
+            }
         }
         self.add(name, holdings, is_certain);
     }
 
     fn delete(&mut self, name: &str, is_certain: bool) {
-        if let Some(old) = self.holdings.remove(name).filter(|_| !is_certain) {
+        if let Some(old) = self.holdings.remove(name)
+            && !is_certain
+        {
             self.holdings.insert(name.to_owned(), old.into_iter().map(|it| it.certain_if(false)).collect());
         }
     }
@@ -136,7 +142,9 @@ impl Refs<'_> {
         if !heads.contains(HEAD) {
             self.delete(HEAD, is_certain);
         }
-        heads.extend(self.heads.iter().filter(|_| !is_certain).cloned());
+        if !is_certain {
+            heads.extend(self.heads.iter().cloned());
+        }
         self.previous_heads = std::mem::replace(&mut self.heads, heads);
     }
 

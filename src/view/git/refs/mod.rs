@@ -77,7 +77,7 @@ impl<'a> Checkout<'a> {
             return vec![(RefEffect::SwitchToNew(format!("{BRANCHES}pull-request")), None)];
         }
         let Some(location) = self.location_of(step) else { return Vec::new() };
-        let other = location.repository.clone().ok().filter(|_| !location.shares_files_with(&self.location));
+        let other = if location.shares_files_with(&self.location) { None } else { location.repository.clone().ok() };
         ref_effects(step, &location, self.trace).into_iter().map(|effect| (effect, other.clone())).collect()
     }
 }
@@ -116,7 +116,7 @@ impl<'a> Refs<'a> {
     }
 
     fn only_head(&self) -> Option<&String> {
-        self.heads.first().filter(|_| self.heads.len() == 1)
+        if self.heads.len() == 1 { self.heads.first() } else { None }
     }
 
     fn previous(&self) -> Seen<BTreeSet<String>> {
