@@ -119,6 +119,40 @@ fn a_command_is_judged_in_the_project_wherever_the_hook_was_started() {
 }
 
 #[test]
+fn a_cd_lasts_into_later_calls_where_the_terminal_does() {
+    for (name, after) in [("cursor-preToolUse-shell", "postToolUse"), ("vscode-PreToolUse-terminal", "PostToolUse")] {
+        let home = Home::clean();
+        home.write("web/data/orders.csv", "Only here\n");
+        let calls = std::cell::Cell::new(0);
+        let payload = |command: &str| {
+            let id = format!("call-{}", calls.replace(calls.get() + 1));
+            let payload = fixture(&home, &format!("documented/{name}"));
+            with(with(payload, "/tool_input/command", command), "/tool_use_id", id)
+        };
+        let run = |command: &str| {
+            let before = payload(command);
+            assert_eq!(said(&home, &before) + &said(&home, &with(before, "/hook_event_name", after)), "", "{name}");
+        };
+        let blocks = |command: &str| said(&home, &payload(command)).contains("(filesystem/unsaved)");
+
+        // The person refuses this one at the host's prompt.
+        assert_eq!(said(&home, &payload("cd web")), "");
+        assert!(!blocks("rm -rf data"), "{name}");
+        run("(cd web && ls)");
+        assert!(!blocks("rm -rf data"), "{name}");
+        run("cd web && ls");
+        run("ls");
+        assert!(blocks("rm -rf data"), "{name}");
+        assert!(blocks("rm -rf web/data"), "{name}: the terminal may have been closed");
+        run("cd ..");
+        assert!(!blocks("rm -rf data") && !blocks("rm -rf project/web"), "{name}");
+        run("cd ..");
+        run("ls");
+        assert!(blocks("rm -rf project/web"), "{name}");
+    }
+}
+
+#[test]
 fn file_tools_are_judged_by_their_paths() {
     let home = Home::empty();
     home.write(".shellwarden.toml", FROZEN);

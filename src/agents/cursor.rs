@@ -48,7 +48,7 @@ pub static CURSOR: Host = Host {
         }),
         masks: Masks::McpResults,
         project_variable: Some("CURSOR_PROJECT_DIR"),
-        quirks: &[Quirk::EncodedResult, Quirk::RunsClaudesHooks],
+        quirks: &[Quirk::EncodedResult, Quirk::LastingTerminal, Quirk::RunsClaudesHooks],
         ..Protocol::USUAL
     },
     setup: Some(Setup {

@@ -152,6 +152,8 @@ pub enum Quirk {
     LoginShell,
     /// The `cwd` already is the folder that the call names.
     CwdIsTheCalls,
+    /// A `cd` lasts into the next command, and the folder that it led to is not sent.
+    LastingTerminal,
     /// A result is JSON in a string.
     EncodedResult,
     /// It runs the hooks in Claude Code's settings beside its own, so one call may reach the hook twice.

@@ -44,7 +44,7 @@ pub static VSCODE: Host = Host {
             ],
             ..Replies::USUAL
         }),
-        quirks: &[Quirk::RunsClaudesHooks],
+        quirks: &[Quirk::LastingTerminal, Quirk::RunsClaudesHooks],
         ..Protocol::USUAL
     },
     setup: Some(Setup {

@@ -60,14 +60,12 @@ impl<'a> Payload<'a> {
             Some(cwd) if cwd.has_root() => cwd,
             relative => self.named_project().unwrap_or_else(current_folder).join(relative.unwrap_or_default()),
         };
-        let input = self.input();
-        let folder = Object::read(&input).0.text(self.protocol().arguments.folder).filter(|folder| !folder.is_empty());
-        if let Some(folder) = folder
+        if let Some(folder) = self.named_folder()
             && !self.is_mcp()
-            && !(self.protocol().has(Quirk::CwdIsTheCalls) && cwd.ends_with(&*folder))
-            && self.fields.text(&["cwd"]).as_ref() != Some(&folder)
+            && !(self.protocol().has(Quirk::CwdIsTheCalls) && cwd.ends_with(&folder))
+            && self.fields.text(&["cwd"]).as_deref() != Some(&folder)
         {
-            cwd.push(&*folder);
+            cwd.push(folder);
         }
         let mut context = Context::new(cwd.components().as_path());
         context.conversation = Some(self.session().into_owned()).filter(|id| !id.is_empty());
@@ -75,6 +73,13 @@ impl<'a> Payload<'a> {
         context.masking = self.masking();
         context.unhooked_input = self.protocol().has(Quirk::UnhookedInput) && !self.is_mcp();
         context
+    }
+
+    /// Whether the command starts wherever the last one has left the terminal, which the host does not tell.
+    pub fn uses_lasting_terminal(&self) -> bool {
+        self.protocol().has(Quirk::LastingTerminal)
+            && self.tool().is_some_and(|name| matches!(self.protocol().tool(&name), Some(Tool::Shell)))
+            && self.named_folder().is_none()
     }
 
     /// The folder that the agent was started in. Where the host does not tell, it is the one that the agent is in.
@@ -208,6 +213,13 @@ impl<'a> Payload<'a> {
 
     pub fn is_mcp(&self) -> bool {
         self.tool().is_some_and(|name| call::is_mcp(self.protocol(), &name))
+    }
+
+    /// The folder among the call's own arguments.
+    fn named_folder(&self) -> Option<String> {
+        let input = self.input();
+        let folder = Object::read(&input).0.text(self.protocol().arguments.folder)?;
+        if folder.is_empty() { None } else { Some(folder.into()) }
     }
 
     fn cwd(&self) -> Option<PathBuf> {

@@ -53,7 +53,8 @@ fn aimed(command: &str, step: &Step) -> String {
 /// The command as a call of its own. `None` if the way to the step cannot be written down again.
 fn carried(command: String, step: &Step, trace: &Trace) -> Option<String> {
     let Some(entrance) = entrance(&step.site) else {
-        let is_at_start = step.folder == paths::from_native(&trace.context.cwd).as_str();
+        let context = &trace.context;
+        let is_at_start = context.other_folders.is_empty() && step.folder == paths::from_native(&context.cwd).as_str();
         return if is_at_start { Some(command) } else { in_folder(&command, &step.folder, outer_language(step)) };
     };
     let opener = &trace.steps[entrance.opener?];

@@ -1,4 +1,5 @@
-//! What each conversation has done: a journal of its calls, and lists of the scripts and large files that it has made.
+//! What each conversation has done: a journal of its calls, lists of the scripts and large files that it has made, and
+//! where it has left its terminal.
 //!
 //! These files only grow, a line at a time. Losing one is safe, since what is not in them is somebody else's work.
 
@@ -26,6 +27,8 @@ pub enum Book {
     Journal,
     Scripts,
     LargeFiles,
+    /// Where its terminal may be. Only the last line counts.
+    Terminal,
 }
 
 impl State {
@@ -72,6 +75,7 @@ impl State {
             Book::Journal => "journal",
             Book::Scripts => "scripts",
             Book::LargeFiles => "large",
+            Book::Terminal => "terminal",
         };
         self.0.join(FOLDER).join(format!("{}.{name}.{VERSION}.jsonl", digest(&[conversation])))
     }

@@ -66,7 +66,8 @@ pub enum Action<'a> {
 
 pub fn trace(action: Action, programs: &Programs, context: &Context) -> Result<Trace, Unjudged> {
     let mut walker = Walker::new(programs, context);
-    let state = State::new(paths::from_native(&context.cwd).into());
+    let folders = context.other_folders.iter().chain([&context.cwd]);
+    let state = State::new(folders.map(|folder| paths::from_native(folder).into()).collect());
     match action {
         Action::Script(text, Language::Powershell) => {
             let text = &*bytes::to_text(text.as_bytes());
@@ -120,6 +121,8 @@ impl Walker<'_> {
         Rc::make_mut(&mut frame.site).language = language;
         self.trace.budget.earn(text);
         let outcome = self.walk(script, &frame, state)?;
-        self.end_shell(outcome, &frame).map(drop)
+        let mut ending = self.end_shell(outcome, &frame)?;
+        self.trace.last_folders.extend(ending.states().flat_map(|state| state.folders.iter().cloned()));
+        Ok(())
     }
 }

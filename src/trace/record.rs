@@ -19,6 +19,8 @@ pub struct Trace {
     /// In the order in which they would run.
     pub steps: Vec<Step>,
     pub context: Context,
+    /// The folders in which the shell may be left.
+    pub last_folders: Vec<Text>,
     pub(super) outputs: Outputs,
     pub(super) budget: Budget,
     /// The items that globs have put into loops and arrays.
@@ -43,6 +45,7 @@ impl Trace {
         Self {
             steps: Vec::with_capacity(8),
             context,
+            last_folders: Vec::new(),
             outputs: Outputs::default(),
             budget: Budget::new(),
             matched: RefCell::default(),

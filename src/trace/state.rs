@@ -65,11 +65,11 @@ pub struct Outcome {
 }
 
 impl State {
-    pub fn new(folder: Text) -> Self {
+    pub fn new(folders: Choices<Text>) -> Self {
         Self {
             variables: Variables::default(),
             functions: Variables::default(),
-            folders: Choices::one(folder),
+            folders,
             options: Options::default(),
             overlay: Overlay::default(),
             after: None,

@@ -12,6 +12,8 @@ use crate::limits::{DEADLINE, PROBE_TIME, Unjudged};
 pub struct Context {
     /// The folder that the command starts in.
     pub cwd: PathBuf,
+    /// Where it may start instead, if an earlier `cd` may have lasted. It is judged in each.
+    pub other_folders: Vec<PathBuf>,
     /// The shell's variables; `None` stands for this process's.
     pub environment: Option<HashMap<String, String>>,
     /// The host's id of the agent's conversation. Without one, no work counts as the agent's own.
@@ -42,6 +44,7 @@ impl Context {
         let (deadline, git) = (Instant::now() + DEADLINE, GitAnswers::default());
         Self {
             cwd: cwd.into(),
+            other_folders: Vec::new(),
             environment: None,
             conversation: None,
             unhooked_input: false,

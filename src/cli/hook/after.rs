@@ -22,6 +22,9 @@ impl Hook<'_> {
         let state = State::of(&self.context).ok();
         let notes: Notes = state.and_then(|state| state.take_note(&self.note_key())).unwrap_or_default();
         let call = self.payload.call(self.args.shell).ok().flatten();
+        if let Some(folders) = &notes.terminal {
+            self.note_terminal(folders);
+        }
         let loss = self.finish_saving(notes.saved, notes.watch).unwrap_or_default();
         let (model, person) = match notes.readback {
             Some(note) => self.read_back(note, call.as_ref()),

@@ -92,12 +92,14 @@ impl Hook<'_> {
     /// Gives an answer after which the call may run, and so first saves what it may harm and notes what it means to do.
     fn let_run(&self, call: &Call, judgement: &Judgement, policy: &Policy, answer: Answer) -> ! {
         let saved = self.save_before(call, judgement, policy);
-        let mut notes = Notes { saved: saved.id.clone(), readback: None, watch: self.begin_watch(judgement, policy) };
+        let terminal = judgement.trace.as_ref().and_then(|trace| self.terminal_move(trace));
+        let mut notes =
+            Notes { saved: saved.id.clone(), readback: None, watch: self.begin_watch(judgement, policy), terminal };
         // A server may answer while its command still runs, which would be read back as a mismatch.
         if !self.payload.is_mcp() && policy.reads_back() {
             notes.readback = judgement.trace.as_ref().and_then(readback::note);
         }
-        if self.payload.is_followed() && (notes.saved.is_some() || notes.watch.is_some() || notes.readback.is_some()) {
+        if self.payload.is_followed() && !notes.is_empty() {
             self.yield_to_twin();
             // After the call, a missing note is reported, and the store finds the call's changes by itself.
             let _ = State::of(&self.context).and_then(|state| state.keep_note(&self.note_key(), &notes));

@@ -4,6 +4,7 @@ mod after;
 mod before;
 mod output;
 mod saving;
+mod terminal;
 mod twin;
 
 use std::cell::OnceCell;
@@ -76,6 +77,14 @@ struct Notes {
     /// The store's name for the call.
     saved: Option<String>,
     watch: Option<Watch>,
+    /// The folders to which it may move a lasting terminal.
+    terminal: Option<Vec<String>>,
+}
+
+impl Notes {
+    fn is_empty(&self) -> bool {
+        self.readback.is_none() && self.saved.is_none() && self.watch.is_none() && self.terminal.is_none()
+    }
 }
 
 /// Never returns: the answer ends the process.
@@ -85,7 +94,7 @@ pub fn run(args: &Args) -> Outcome {
     let text = json::decode(&bytes);
     let payload = Payload::read(&text);
     watchdog::answer_in(payload.form);
-    let hook = Hook {
+    let mut hook = Hook {
         args,
         context: Context { deadline, ..payload.context() },
         payload,
@@ -94,7 +103,10 @@ pub fn run(args: &Args) -> Outcome {
     };
     match hook.payload.form.event {
         Event::Other => watchdog::finish(Answer::Pass),
-        event if event.is_before() => hook.before(),
+        event if event.is_before() => {
+            hook.context.other_folders = hook.terminal_folders();
+            hook.before()
+        }
         _ => hook.after(),
     }
 }
