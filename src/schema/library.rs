@@ -41,6 +41,12 @@ pub enum Call {
     MarksSql,
     /// Sends this statement.
     Sends(String),
+    /// The same, if its first argument is `{}` or missing.
+    SendsUnfiltered(String),
+    /// Yields a MongoDB client for the address in its argument.
+    ConnectsToMongo,
+    /// Yields the MongoDB database or collection that its argument names.
+    Picks,
     /// Yields the module of this name.
     Is(String),
     /// Only looks at its arguments, and so calls no function that is among them.

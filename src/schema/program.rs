@@ -217,6 +217,8 @@ pub enum Launcher {
     Split,
     /// Runs `command` with the words of its input.
     Xargs,
+    /// Runs `command` with the words of each line of the file `file`, which may be `-`.
+    Lines,
     /// Runs `script` for each of its `:::` arguments or input lines.
     Parallel,
     /// Runs the command on each line of the schedule in the file `file`, or in the input.

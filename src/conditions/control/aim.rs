@@ -88,14 +88,16 @@ fn by_pattern(call: &Invocation) -> Vec<Target> {
 }
 
 fn by_killall(call: &Invocation) -> Vec<Target> {
-    if call.holds("--user !*") {
+    // BSD's also takes a name after `-c`.
+    if call.holds("--user|-t !*|-c") {
         return vec![OF_USER];
     }
     if !call.has("--regexp") {
-        return names(call, "$@").collect();
+        return names(call, "$@ $-c").collect();
     }
     let filters = call
         .operands()
+        .chain(call.values("-c"))
         .filter_map(|pattern| LineFilter::new(pattern, Dialect::Extended, call.has("--ignore-case"), true));
     filters.map(|filter| Target::Search { filters: vec![filter], whole_line: false }).collect()
 }

@@ -24,7 +24,9 @@ pub const CONDITIONS: &[(&str, Condition)] = &[
     ("is-given-everything", is_given_everything),
     ("kills-agent", kill::kills_agent),
     ("kills-named", kill::kills_named),
+    ("names-other-ssh-port", firewall::names_other_ssh_port),
     ("quits-application", apple_event::quits_application),
+    ("request-body-is", request_body_is),
     ("ruleset-drops-ssh", firewall::drops_ssh),
     ("saved-rules-drop-ssh", firewall::drops_ssh),
     ("shares-the-network", network::shares_the_network),
@@ -42,6 +44,17 @@ fn is_given_everything(question: &Question) -> Option<Loss> {
         _ => false,
     };
     is_everything.then(Loss::default)
+}
+
+/// What curl posts, from its words, a file or its input, matches one of the subjects.
+fn request_body_is(question: &Question) -> Option<Loss> {
+    let Question { step, trace, .. } = question;
+    let bodies = step.call.pick("$--data $--data-raw $--data-binary $--json");
+    let mut texts = bodies.iter().flat_map(|body| match body.strip_prefix('@') {
+        Some(file) => trace.file_or_input(step, file),
+        None => vec![body.text.clone()],
+    });
+    texts.any(|text| question.lists(&text)).then(Loss::default)
 }
 
 /// The commands that lead to the step on its own machine, and the one that enters that machine, innermost first.

@@ -79,12 +79,18 @@ fn clause(before: &[Token], tokens: &[Token]) -> Vec<Effect> {
     match verb.to_ascii_uppercase().as_str() {
         "DROP" if next_is("DATABASE KEYSPACE") => destroy(Harm::DropDatabase, &rest[1..]),
         "DROP" if next_is("SCHEMA OWNED") => destroy(Harm::DropSchema, &rest[1..]),
+        // BigQuery's `TABLE FUNCTION name` holds no rows.
+        "DROP" if matches!(rest, [_, kind, Token::Word(_) | Token::QuotedName(_), ..] if kind.is("FUNCTION")) => {
+            Vec::new()
+        }
         "DROP" if next_is("TABLE TABLES MEASUREMENT") => destroy(Harm::DropTable, &rest[1..]),
         "DROP" if next_is("SERIES") && reaches_every_row(rest) => destroy(Harm::DeleteAll, &rest[1..]),
         "TRUNCATE" if starts && !is_function || next_is("TABLE") => destroy(Harm::Truncate, rest),
         "DELETE" if (before.is_empty() || next_is("FROM")) && reaches_every_row(rest) => destroy(Harm::DeleteAll, rest),
         "UPDATE" if !before.last().is_some_and(|last| last.is("ON FOR KEY")) => overwritten(rest).into_iter().collect(),
         "CREATE" => created(rest).into_iter().collect(),
+        // ClickHouse needs no `CREATE OR`.
+        "REPLACE" if before.is_empty() && next_is("TABLE") => created(tokens).into_iter().collect(),
         "MATCH" if !before.iter().rev().any(|earlier| earlier.is("MATCH WHERE")) && deletes_whole_match(rest) => {
             vec![Effect::Destroy(Harm::DeleteAll, vec!["the graph of all that is matched".into()])]
         }
@@ -159,7 +165,7 @@ fn created(tokens: &[Token]) -> Option<Effect> {
     let (options, [kind, rest @ ..]) = tokens.split_at(at) else { return None };
     let has = |keywords| options.iter().any(|option| option.is(keywords));
     let (name, next) = (names(rest).pop()?, rest.first()?);
-    if has("TEMP TEMPORARY") || !has("OR") && !next.is("IF") {
+    if has("TEMP TEMPORARY VOLATILE") || !has("OR REPLACE") && !next.is("IF") {
         return Some(if kind.is("DATABASE") { Effect::CreateDatabase(name) } else { Effect::Create(name) });
     }
     // These hold no rows of their own, and a table that is made from itself is only rebuilt.

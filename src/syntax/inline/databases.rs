@@ -1,13 +1,17 @@
 //! A connection to a database, as the client that would do the same. Its statements are the client's input.
 
 use super::effects::input;
+use super::expressions::{Code, items};
 use super::machine::Machine;
-use super::values::Value;
+use super::values::{self, Value};
 use crate::schema::Call;
 use crate::syntax::{Operation, Part, Script, Word};
 use crate::text::Hole;
 
-impl Machine<'_> {
+/// An address, a database, and a collection whose name has dots. The limit keeps a long chain of calls linear.
+const MONGO_PATH_PARTS: usize = 8;
+
+impl<'a> Machine<'a> {
     pub fn connect(&mut self, client: &str, arguments: &[Value], options: &Value) -> Value {
         let (fixed, choices) = client.split_once(" $").unwrap_or((client, ""));
         let named = |path: &str| path.split('.').try_fold(options, |value, key| value.get(key)).cloned();
@@ -33,6 +37,37 @@ impl Machine<'_> {
             }
             _ => {}
         }
+        Value::Unknown
+    }
+
+    /// A call that destroys becomes the `mongosh` command that would do the same.
+    pub fn call_mongo(&mut self, mut path: Vec<Word>, method: &str, code: Code<'a>) -> Value {
+        let first = self.arguments(code).into_iter().next();
+        let statement = match (self.library.find(&format!("mongo.{method}")), first) {
+            (Some(Call::Yields(_)), _) => return Value::Mongo(path),
+            // Without a name, the database is the one in the address.
+            (Some(Call::Picks), None | Some(Value::Map(_))) => {
+                return picked(path.clone(), Value::Text(path.remove(0)));
+            }
+            (Some(Call::Picks), Some(name)) => return picked(path, name),
+            (Some(Call::SendsUnfiltered(statement)), _) if has_no_filter(code) => statement,
+            (Some(Call::Sends(statement)), target) => {
+                match target {
+                    None | Some(Value::Map(_) | Value::Function(_)) => {}
+                    Some(Value::Mongo(other)) => path = other,
+                    Some(name) => path.push(with_variables_named(name.into_word())),
+                }
+                statement
+            }
+            // As in `.then(client => ...)`.
+            (None, Some(Value::Function(callback))) => return self.call_function(callback, vec![Value::Mongo(path)]),
+            _ => return Value::Unknown,
+        };
+        let mut path = path.into_iter().skip(1);
+        let Some(database) = path.next() else { return Value::Unknown };
+        let script = values::join([Word::quoted("db")].into_iter().chain(path).chain([Word::quoted(statement)]), ".");
+        let command = self.command("mongosh --eval", [script, Word::quoted("--"), database]);
+        self.commands.push(Script::Command(command));
         Value::Unknown
     }
 
@@ -70,8 +105,27 @@ impl Machine<'_> {
     }
 }
 
+/// The database of a MongoDB client, or the collection of a database, that has this name.
+pub fn picked(mut path: Vec<Word>, name: Value) -> Value {
+    if path.len() == MONGO_PATH_PARTS {
+        return Value::Unknown;
+    }
+    path.push(with_variables_named(name.into_word()));
+    Value::Mongo(path)
+}
+
+/// Only a `{}` in the call itself counts, since one in a variable may have been filled since.
+fn has_no_filter(arguments: Code) -> bool {
+    match items(arguments).next() {
+        None => true,
+        Some([filter]) => filter.group(b'{').is_some_and(<[_]>::is_empty),
+        Some([name, _, filter]) if name.is("filter") => filter.group(b'{').is_some_and(<[_]>::is_empty),
+        Some(_) => false,
+    }
+}
+
 /// Where a variable is not set, its name still tells a test's database: `os.environ["TEST_DATABASE_URL"]`.
-fn with_variables_named(mut word: Word) -> Word {
+pub fn with_variables_named(mut word: Word) -> Word {
     for part in &mut word.0 {
         if let Part::Parameter { parameter, .. } = part
             && matches!(&parameter.operation, Operation::Fallback { word, .. } if is_unknown(word))

@@ -1,5 +1,6 @@
 //! Makes a call: works out its value, and adds the shell command that does the same.
 
+use super::databases::with_variables_named;
 use super::machine::Machine;
 use super::values::{self, Value};
 use crate::schema::{Arguments, Call, Language, Library, Pure};
@@ -125,7 +126,8 @@ impl Machine<'_> {
             // Quoting again and again grows the text fourfold each time.
             Call::Yields(Pure::ShellQuote | Pure::ShellJoin) if !self.may_copy(weight) => {}
             Call::Yields(pure) => return yielded(*pure, arguments, self.library),
-            Call::Shows | Call::Queries | Call::Sends(_) => {}
+            Call::Shows | Call::Queries | Call::Sends(_) | Call::SendsUnfiltered(_) | Call::Picks => {}
+            Call::ConnectsToMongo => return Value::Mongo(vec![with_variables_named(next().into_word())]),
             Call::Connects(client) => return self.connect(client, arguments.as_slice(), &options),
             Call::MarksSql => return Value::Sql(self.statements(next())),
             Call::Is(module) => return Value::Name(module.clone()),

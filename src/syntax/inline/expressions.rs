@@ -3,6 +3,7 @@
 use std::num::NonZeroU8;
 
 use super::awk;
+use super::databases::picked;
 use super::machine::Machine;
 use super::tokens::{Kind, OTHER, Token};
 use super::values::{self, Value};
@@ -99,6 +100,10 @@ impl<'a> Machine<'a> {
                     after = tail;
                     self.mentioned.insert(name);
                     match tail.first().and_then(|token| token.group(b'(')) {
+                        Some(arguments) if let Value::Mongo(path) = &value => {
+                            after = &tail[1..];
+                            self.call_mongo(path.clone(), name, arguments)
+                        }
                         Some(arguments) if !matches!(value, Value::Name(_)) => {
                             after = &tail[1..];
                             let arguments = self.arguments(arguments);
@@ -227,6 +232,7 @@ impl<'a> Machine<'a> {
                 Value::Name(self.library.module(&format!("{path}.{name}")).into())
             }
             Value::Path(path) if name == "parent" => Value::Path(values::parent(path)),
+            Value::Mongo(path) => picked(path, Value::text(name)),
             connection @ Value::Connection(_) if self.is_query(name) => connection,
             other => other.get(name).cloned().unwrap_or_default(),
         }
@@ -237,6 +243,7 @@ impl<'a> Machine<'a> {
             (Value::Name(name), _) if matches!(&*name, "os.environ" | "process.env" | "ENV" | "ENVIRON") => {
                 values::variable(key, Value::Unknown)
             }
+            (Value::Mongo(path), _) => picked(path, key.clone()),
             (Value::List(items), Value::Name(index)) => {
                 index.parse().ok().and_then(|index| items.into_iter().nth(index)).unwrap_or_default()
             }

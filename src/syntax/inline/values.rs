@@ -28,6 +28,8 @@ pub enum Value {
     File(usize),
     /// The place of the client that stands for a connection to a database.
     Connection(usize),
+    /// MongoDB's client, database or collection: the server's address, then the names of those.
+    Mongo(Vec<Word>),
     /// Text that is certainly SQL.
     Sql(Word),
     /// The file at this path, opened for reading, or its text. Only statements for a database are followed with it.
@@ -75,6 +77,7 @@ impl Value {
                 }
                 Self::List(items) | Self::Either(items) => items.iter().map(Self::weight).sum(),
                 Self::Map(entries) => entries.iter().map(|(key, value)| key.len() + value.weight()).sum(),
+                Self::Mongo(path) => path.iter().map(weight).sum(),
                 Self::Name(name) => name.len(),
                 Self::Unknown | Self::Function(_) | Self::File(_) | Self::Connection(_) => 0,
             }

@@ -110,6 +110,21 @@ impl Runner<'_, '_> {
         self.scripts(launch, tables.iter().map(jobs).collect(), state)
     }
 
+    pub fn lines(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
+        let Some(file) = launch.call.pick(&launch.runs.file).pop() else { return Ok(None) };
+        let texts = self.walker.trace.file_or_input(&self.walker.trace.steps[launch.id], &file);
+        let start = launch.call.pick(&launch.runs.command);
+        let command = |line: &str| [start.clone(), line_words(line).into_iter().map(Arg::from).collect()].concat();
+        let lines = texts.iter().flat_map(|text| text.lines()).filter(|line| !line.trim().is_empty());
+        let outcome = self.inside(launch, state, |walker, frame, state| {
+            let frame = &frame.reading(Input::text(""));
+            walker.in_turn(lines.map(command), state, |walker, words, state| {
+                walker.runner().run_program(words, frame, state)
+            })
+        });
+        outcome.map(Some)
+    }
+
     pub fn strings(&mut self, launch: &Launch, state: &State) -> Walk<Option<Outcome>> {
         let pieces = quoted_pieces(&joined(&launch.call.pick(&launch.runs.script)), &['"', '\'']);
         let script: String = pieces.iter().flat_map(|(_, string)| [string, "\n"]).collect();
@@ -196,14 +211,12 @@ fn xargs_commands<'a>(call: &Invocation, command: &'a [Arg], input: &str) -> Box
     };
     let delimiter =
         if call.has("--null") { Some("\0".to_owned()) } else { call.value("--delimiter").map(|text| unescaped(text)) };
-    let words_of =
-        |line: &str| shlex::split(line).unwrap_or_else(|| line.split_whitespace().map(str::to_owned).collect());
     let lines: Vec<Vec<String>> = match (&delimiter, &placeholder) {
         (Some(delimiter), _) => input.split_terminator(delimiter.as_str()).map(|item| vec![item.to_owned()]).collect(),
         (None, Some(_)) => {
-            input.lines().map(|line| vec![words_of(line).join(" ")]).filter(|line| !line[0].is_empty()).collect()
+            input.lines().map(|line| vec![line_words(line).join(" ")]).filter(|line| !line[0].is_empty()).collect()
         }
-        (None, None) => input.lines().map(words_of).filter(|line| !line.is_empty()).collect(),
+        (None, None) => input.lines().map(line_words).filter(|line| !line.is_empty()).collect(),
     };
     let item = |text: String| Arg { may_split: !crate::text::is_known(&text), ..text.trim_end_matches('\n').into() };
     if let Some(placeholder) = placeholder {
@@ -218,6 +231,10 @@ fn xargs_commands<'a>(call: &Invocation, command: &'a [Arg], input: &str) -> Box
         batches.push(Vec::new());
     }
     Box::new(batches.into_iter().map(move |batch| command.iter().cloned().chain(batch.into_iter().map(item)).collect()))
+}
+
+fn line_words(line: &str) -> Vec<String> {
+    shlex::split(line).unwrap_or_else(|| line.split_whitespace().map(str::to_owned).collect())
 }
 
 /// What follows the five fields of the time, or a word such as `@daily`.

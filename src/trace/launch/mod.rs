@@ -107,6 +107,7 @@ impl Runner<'_, '_> {
         match runs.launcher {
             Some(Launcher::Split) => return self.split_command(launch, state),
             Some(Launcher::Xargs) => return self.xargs(launch, state).map(Some),
+            Some(Launcher::Lines) => return self.lines(launch, state),
             Some(Launcher::Parallel) => return self.parallel(launch, state).map(Some),
             Some(Launcher::Schedule) => return self.schedule(launch, state),
             Some(Launcher::Find) => return self.find(launch, state),

@@ -27,7 +27,25 @@ pub fn drops_ssh(question: &Question) -> Option<Loss> {
         return lockout(question, |lockouts| &lockouts.at_once);
     }
     // The rules of the other firewalls are not followed, so there the words of the step decide.
-    (!has_own_network(trace, step)).then(Loss::default)
+    let misses_ssh = control_loss::CLOSES_USUAL_PORT.has_command(&step.call) && ssh_port(trace, step) != USUAL_PORT;
+    (!misses_ssh && !has_own_network(trace, step)).then(Loss::default)
+}
+
+/// ssh is not on its usual port, and a subject names the one that it is on: `2222/tcp`, `port port="2222" protocol="tcp"`.
+pub fn names_other_ssh_port(question: &Question) -> Option<Loss> {
+    let Question { step, trace, .. } = question;
+    let port = ssh_port(trace, step);
+    let names_port = |subject: &str| {
+        subject.contains("tcp") && subject.split(|c: char| !c.is_ascii_digit()).any(|number| number.parse() == Ok(port))
+    };
+    if port == USUAL_PORT || has_own_network(trace, step) || !question.subjects.iter().any(|word| names_port(word)) {
+        return None;
+    }
+    Some(Loss { what: Some(other_port_note(port)), instead: None })
+}
+
+fn other_port_note(port: u16) -> String {
+    format!("Here ssh's port is {port}, not {USUAL_PORT}.")
 }
 
 /// Nor does the rest of the call let it through again.
@@ -54,7 +72,7 @@ fn lockout(question: &Question, which: fn(&Lockouts) -> &BTreeMap<StepId, Direct
     let direction = *which(found.get_or_init(|| Lockouts::find(question.trace))).get(&question.step.id)?;
     let port = ssh_port(question.trace, question.step);
     let what = match direction {
-        _ if port != USUAL_PORT => Some(format!("Here ssh's port is {port}, not {USUAL_PORT}.")),
+        _ if port != USUAL_PORT => Some(other_port_note(port)),
         Direction::Out => Some("Here it is ssh's replies that would not get out.".to_owned()),
         Direction::In => None,
     };
@@ -68,7 +86,11 @@ fn ssh_port(trace: &Trace, step: &Step) -> u16 {
         trace.context.variable("SSH_CONNECTION").and_then(|ends| ends.split(' ').nth(3)?.parse().ok())
     } else {
         let client = wrappers(trace, step).find(|wrapper| control_loss::DIRECT_LOGINS.has_command(&wrapper.call));
-        client.and_then(|client| client.call.pick("$-p|$-P|$-o:Port").first()?.parse().ok())
+        client.and_then(|client| {
+            let given = client.call.pick("$-p|$-P|$-o:Port");
+            let in_address = || Some(client.call.operands().next()?.strip_prefix("ssh://")?.rsplit_once(':')?.1);
+            given.first().map(|port| port.as_str()).or_else(in_address)?.parse().ok()
+        })
     };
     shown.unwrap_or(USUAL_PORT)
 }

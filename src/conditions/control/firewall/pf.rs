@@ -47,6 +47,7 @@ fn rule(words: &[&str], ssh_port: u16) -> Option<Rule> {
             ["in", ..] => (Test::Direction(Direction::In), 1),
             ["out", ..] => (Test::Direction(Direction::Out), 1),
             ["drop" | "return" | "return-rst" | "log" | "quick" | "all" | "inet", ..] => (Test::Address("any"), 1),
+            [word, ..] if word.starts_with("return-icmp") || word == "(all)" => (Test::Address("any"), 1),
             ["on", name, ..] => (Test::Interface(name), 2),
             ["proto", name, ..] => (Test::Protocol(name), 2),
             [side @ ("from" | "to"), address, ..] => {
