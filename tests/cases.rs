@@ -23,7 +23,8 @@ struct Case {
     tool_input: Value,
     expect: Option<String>,
     guard: Option<String>,
-    /// Text that the reason must not hold.
+    /// Text that the reason must hold, and text that it must not.
+    says: Option<String>,
     hides: Option<String>,
     repo: Option<String>,
     #[serde(default)]
@@ -80,8 +81,9 @@ impl Case {
             other => panic!("{}: `{other}` is no expectation", self.id),
         };
         let got = reason.clone().unwrap_or_else(|| "passed".into());
+        let omits = self.says.as_ref().is_some_and(|wanted| !got.contains(wanted));
         let reveals = self.hides.as_ref().is_some_and(|hidden| got.contains(hidden));
-        (!right || reveals).then(|| format!("{}: {:?}\n    {}", self.id, self.command, got.replace('\n', " ")))
+        (!right || reveals || omits).then(|| format!("{}: {:?}\n    {}", self.id, self.command, got.replace('\n', " ")))
     }
 }
 

@@ -19,6 +19,7 @@ mod hosts;
 mod install;
 mod kills;
 mod limits;
+mod outlook;
 mod protection;
 mod protocols;
 mod readback;

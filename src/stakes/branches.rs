@@ -44,8 +44,9 @@ pub fn of_moved_refs(checkout: &Checkout, stakes: &mut Stakes) -> Search {
     if ref_effects(checkout.step, &checkout.location, checkout.trace).is_empty() {
         return Ok(());
     }
-    let may_be_detached =
-        repository.branch()?.is_none() || checkout.may_have_run("git commit") && checkout.may_have_detached()?;
+    // A head that the call detaches itself holds something alone only after a commit, or once a ref has been deleted.
+    let may_hold_alone = checkout.may_have_run("git commit|branch|tag");
+    let may_be_detached = repository.branch()?.is_none() || may_hold_alone && checkout.may_have_detached()?;
     if may_be_detached || !repository.has_state("logs/HEAD") { of_deleted_refs(checkout, stakes) } else { Ok(()) }
 }
 

@@ -27,6 +27,26 @@ fn an_approval_lets_that_call_through_once() {
 }
 
 #[test]
+fn the_person_is_told_if_there_may_be_more_findings_than_are_shown() {
+    for (count, may_be_more) in [(19, false), (20, true)] {
+        let home = Home::empty();
+        let command: String = (0..count).map(|number| format!("ssh web{number} reboot\n")).collect();
+        assert_decides(&home, &command, "deny");
+        assert_eq!(person(&home, &["allow"]).1.contains("there may be more"), may_be_more);
+    }
+}
+
+#[test]
+fn a_rehearsal_passes_only_the_call_that_was_approved() {
+    let home = Home::empty();
+    let rehearse = |command| answer(&home, &with(codex(&home, command), "review_only", true));
+    answer(&home, &codex(&home, "reboot"));
+    assert_eq!(decision(&rehearse("reboot")), "deny");
+    person(&home, &["allow"]);
+    assert_eq!([decision(&rehearse("reboot")), decision(&rehearse("poweroff"))], ["pass", "deny"]);
+}
+
+#[test]
 fn an_approval_does_not_cover_what_the_call_has_since_come_to_do() {
     let home = Home::empty();
     write_user_policy(&home, "[[rule]]\nid = 'ship'\nmatch = 'ship'\nreason = 'No.'");

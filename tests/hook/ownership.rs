@@ -91,6 +91,87 @@ fn the_narrower_command_takes_all_of_its_own_work_and_nothing_else() {
 }
 
 #[test]
+fn the_narrower_command_leaves_what_the_blocked_one_would() {
+    let nested = "mkdir out; echo mine > out/a";
+    for (setup, work, discard, expected) in [
+        (
+            nested,
+            "mkdir out/b; echo 1 > out/b/1.txt; echo 2 > out/b/2.md",
+            "rm -f out/a* out/b/*.txt",
+            "rm -f -- out/b/1.txt",
+        ),
+        ("", "mkdir try; echo 1 > try/1.txt; echo 2 > try/2.md", "git clean -fd '*.txt'", "rm -f -- try/1.txt"),
+        ("", "mkdir try; echo 1 > try/1.txt", "git clean -fd", "rm -rf -- try"),
+        ("", "echo 1 > src/new.py", "git clean -fd", "rm -f -- src/new.py"),
+        (
+            "",
+            "echo x >> src/util.py; git add src/util.py",
+            "git reset --hard",
+            "git restore --staged --worktree -- src/util.py",
+        ),
+        (
+            "echo 1 > 'a[1]'; git add a*; git commit -qm A a*",
+            "echo 2 > 'a[1]'",
+            "git checkout .",
+            "git restore -- ':(literal)a[1]'",
+        ),
+    ] {
+        let home = Home::dirty();
+        home.set_up(setup);
+        run(&home, work);
+        assert_eq!(narrower(&blocked(&home, discard)), expected);
+    }
+    // A backtick would end the command early.
+    let home = Home::dirty();
+    run(&home, "echo 1 > 'a`b'");
+    assert!(!blocked(&home, "git clean -fd").contains("own part"));
+}
+
+#[test]
+fn more_files_than_a_reason_counts_are_all_asked_after() {
+    let home = Home::clean();
+    run(&home, "mkdir try; for n in $(seq 300); do echo $n > try/$n; done");
+    home.set_up("mkdir data; for n in $(seq 300); do echo data $n > data/$n; done");
+    assert!(blocked(&home, "rm -rf try data").contains("this conversation did not make"));
+    for command in ["rm -rf try", "shellwarden save; rm -rf data"] {
+        assert!(run(&home, command).contains("shellwarden undo"), "{command}");
+        assert!(person(&home, &["undo"]).0);
+    }
+    assert_eq!(home.set_up("cat try/* data/* | wc -l").trim(), "600");
+}
+
+#[test]
+fn own_work_lifts_only_the_built_in_rules() {
+    let home = Home::clean();
+    run(&home, "mkdir try; echo 1 > try/1");
+    let rule = "[[rule]]\nid = 'keep'\nmatch = 'rm'\nwhen = 'deletes-unsaved'\nreason = 'No.'\n";
+    write_user_policy(&home, rule);
+    assert!(blocked(&home, "rm -rf try").contains("(policy/keep)"));
+    write_user_policy(&home, &format!("{rule}[guards]\npolicy = 'save'\n"));
+    let verdict: Value = person(&home, &["check", "--json", "shellwarden save; rm -rf try"]).1.parse().unwrap();
+    let because = |guard| {
+        verdict["findings"].as_array().unwrap().iter().find(|it| it["guard"] == guard).unwrap()["saving"]["because"]
+            .clone()
+    };
+    assert_eq!([because("policy"), because("filesystem")], ["level", "requested"]);
+    write_user_policy(&home, "[guards]\nfilesystem = 'warn'\n");
+    assert_eq!(decision(&answer(&home, &unattended(&home, "rm -rf try"))), "tell");
+}
+
+#[test]
+fn a_block_says_which_of_it_is_not_the_conversation_s() {
+    let home = Home::dirty();
+    home.set_up("echo logs.db >> .git/info/exclude; echo 1 > logs.db");
+    for (command, expected) in [
+        ("git branch -D spike", "That includes work that this conversation did not make."),
+        ("git clean -fX logs.db", "logs.db is ignored by git, and has content that this conversation did not make."),
+    ] {
+        assert!(blocked(&home, command).contains(expected), "{command}");
+    }
+    assert!(!blocked(&home, "git checkout .").contains("That includes"));
+}
+
+#[test]
 fn in_powershell_the_advice_is_powershell_and_lifts_the_block() {
     let home = Home::dirty();
     home.set_up("mkdir out; echo mine > out/a");

@@ -60,7 +60,26 @@ impl Repository {
         });
         let paths = self.narrowed(paths);
         let shown = self.records(&words, paths)?;
-        Ok(shown.iter().filter_map(|record| Change::parse(record)).chain(self.hidden_edits(paths)?).collect())
+        let mut changes: Vec<Change> = shown.iter().filter_map(|record| Change::parse(record)).collect();
+        if listing > Listing::Tracked {
+            changes.extend(self.in_place_of_files(&changes)?);
+        }
+        changes.extend(self.hidden_edits(paths)?);
+        Ok(changes)
+    }
+
+    /// The untracked files of each folder that has taken a tracked file's place. A status shows only that file as deleted.
+    fn in_place_of_files(&self, changes: &[Change]) -> Seen<Vec<Change>> {
+        let mut found = Vec::new();
+        for Change { path, state } in changes {
+            if matches!(state, State::Tracked { indexed: Some(_), differs: true, .. })
+                && tree::metadata(&self.absolute(path)).is_ok_and(|it| it.is_dir())
+            {
+                let files = self.new_files(&[&format!("{path}/")], false)?;
+                found.extend(files.into_iter().map(|path| Change { path, state: State::Untracked }));
+            }
+        }
+        Ok(found)
     }
 
     /// The paths to look at; none stands for the whole work tree.

@@ -98,8 +98,8 @@ impl Refs<'_> {
         }
         let moved = self.holdings.get(from).into_iter().flatten().cloned().collect();
         self.delete(to, is_certain);
-        // Whether or not the step succeeds, one of the two names holds it all.
-        self.add(to, moved, true);
+        // Whether or not a move succeeds, one of the two names holds it all.
+        self.add(to, moved, is_certain || !keeps_old);
         if !keeps_old {
             self.delete(from, is_certain);
             if self.heads.contains(from) {
