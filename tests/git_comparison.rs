@@ -59,7 +59,7 @@ const SITUATIONS: [&str; 12] = [
     "rm -rf .git lib ../tree; git init -q -b main; git add b.txt src",
 ];
 
-const EDITS: [&str; 13] = [
+const EDITS: [&str; 17] = [
     "put {file}",
     "put {file}",
     "put {file}; git add -u",
@@ -73,9 +73,13 @@ const EDITS: [&str; 13] = [
     "git mv b.txt moved.txt",
     "git rm -q --cached b.txt; put b.txt",
     "git checkout -q topic -- .",
+    "rm b.txt; put b.txt/inner.txt",
+    "rm -r src/deep; put src/deep",
+    "rm a.txt; ln -s b.txt a.txt",
+    "rm -r src/deep; put src/deep; git add -A",
 ];
 
-const FIRST_STEPS: [&str; 22] = [
+const FIRST_STEPS: [&str; 28] = [
     "git stash -q",
     "git stash -qu",
     "git stash push -q -- {path}",
@@ -95,6 +99,12 @@ const FIRST_STEPS: [&str; 22] = [
     "git diff --quiet",
     "git diff --quiet && git diff --cached --quiet",
     "git branch keep topic",
+    "git branch -c topic keep",
+    "git branch -m topic twin",
+    "git switch -q --detach topic && git branch -qD topic",
+    "git rebase -q topic",
+    "cp -r src fresh",
+    "mv src fresh",
     "git switch -q topic",
     "git merge -q topic",
     "git update-ref refs/saved/x \"$(git stash create)\"",
@@ -242,6 +252,9 @@ impl Sandbox {
         payload["hook_event_name"] = json!("PostToolUse");
         self.0.shellwarden(&["hook"], payload.to_string());
         let undone = self.0.shellwarden(&["undo"], "");
+        if String::from_utf8_lossy(&undone.stderr).contains("`--to DIR` writes a copy") {
+            self.0.shellwarden(&["undo", "--to", "copies"], "");
+        }
         let after = self.run("contents reflogs; cd; rm -rf project tree .local; cp -a .start/. .");
         let lost: Vec<_> = before.lines().filter(|blob| !after.contains(blob)).collect();
         (!lost.is_empty()).then(|| format!("undo left out {lost:?}: {undone:?}"))

@@ -19,6 +19,8 @@ fn a_copy_replaces_just_the_files_that_both_sides_have() {
         ("cp -r new/. old", json!(["old/a", "old/deep/b"])),
         ("cp -r new fresh && cp -r fresh/. old", json!(["old/a", "old/deep/b"])),
         ("mkdir fresh && cp new/a fresh/c && cp -r fresh/. old", json!(["old/c"])),
+        ("mkdir fresh && echo x > fresh/c && cp -r fresh/. old", json!(["old/c"])),
+        ("find new -name a -exec cp {} old \\;", json!(["old/a"])),
         ("echo x > old/c", json!(["old/c"])),
     ] {
         assert_eq!(outlook(&home, command)["files"], files, "{command}");
@@ -56,4 +58,14 @@ fn a_discard_is_called_harmless_only_if_it_was_looked_at_and_loses_nothing() {
     let policy = home.own_folder(|folders| folders.config_dir()).join("policy.toml");
     home.write(policy.to_str().unwrap(), "[guards]\ngit = 'off'\n");
     assert_eq!(harmless("git restore src"), json!([]));
+}
+
+#[test]
+fn the_names_of_what_is_saved_cannot_steer_a_terminal() {
+    let home = Home::clean();
+    home.write("data/a\u{1b}[2Jb", "1\n");
+    let shown = home.shellwarden(&["check", "--json", "shellwarden save; rm -rf data"], "").stdout;
+    let verdict: Value = serde_json::from_slice(&shown).unwrap();
+    let item = verdict["findings"][0]["saving"]["items"][0].as_str().unwrap();
+    assert!(item.starts_with("data/a") && !item.contains('\u{1b}'), "{item:?}");
 }

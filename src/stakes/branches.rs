@@ -122,7 +122,6 @@ fn commits_only_at(
 
 /// The commit that a revision names after the earlier steps, if it exists now.
 pub fn commit_named(checkout: &Checkout, revision: &str) -> Seen<Option<String>> {
-    let revision = if revision == "-" { "@{-1}" } else { revision };
     if let Some(id) = checkout.repository()?.resolve(revision)? {
         return Ok(Some(id));
     }

@@ -10,7 +10,7 @@ use crate::trace::{Input, StepId};
 use crate::view::git::words::{RevisionAndPaths, pipeline};
 use crate::view::git::{Checkout, Cover, HEAD, Pathspec, Piece, Status, Work};
 use crate::words::git as lists;
-use crate::world::git::{Listing, Repository, Seen};
+use crate::world::git::{Listing, Seen};
 use crate::world::{paths, tree};
 
 const WORKING_FILES: &[Status] = &[Status::Conflicted, Status::Unstaged, Status::Assumed];
@@ -62,6 +62,7 @@ impl Discard {
         }
         Some(match call.subcommands().next().map_or("", |name| name) {
             "reset" if call.has("--merge") => whole(INDEX, None),
+            "reset" if call.has("--keep") => whole(&[Status::IndexOnly], None),
             "reset" | "switch" | "read-tree" => whole(TRACKED, or_head(operands.last().cloned())),
             "filter-repo" => whole(TRACKED, or_head(None)),
             "checkout" => match RevisionAndPaths::of(step, &checkout.location, trace) {
@@ -80,7 +81,7 @@ impl Discard {
                 Self { overlays: call.has("--overlay"), ..Self::at(checkout, &operands, statuses, source)? }
             }
             "rm" => Self::at(checkout, &operands, TRACKED, None)?,
-            "mv" => Self::at(checkout, &moved_over(checkout), TRACKED, None)?,
+            "mv" => Self::at(checkout, &moved_over(checkout), TRACKED, or_head(None))?,
             "checkout-index" if call.has("--all") => Self::at(checkout, &[".".into()], WORKING_FILES, None)?,
             "checkout-index" => Self::at(checkout, &operands, WORKING_FILES, None)?,
             "rebase" => is_under_way(checkout).then(|| whole(TRACKED, None))?,
@@ -127,7 +128,7 @@ impl Discard {
             pieces = known;
             pieces.extend(new.into_iter().zip(found).filter_map(|(piece, found)| found.and(Some(piece))));
         }
-        let obstacles = self.obstacles(source.as_deref(), &work, repository)?;
+        let obstacles = self.obstacles(checkout, source.as_deref(), &work)?;
         let in_the_way = Pathspec::literal(&obstacles);
         if !obstacles.is_empty() {
             work.pieces = checkout.work(&in_the_way, Listing::Ignored)?.pieces;
@@ -140,8 +141,11 @@ impl Discard {
     }
 
     /// The paths that git does not track now, or not as files, and would write to.
-    fn obstacles(&self, source: Option<&str>, work: &Work, repository: &Repository) -> Seen<Vec<String>> {
-        let mut written = work.missing();
+    fn obstacles(&self, checkout: &Checkout, source: Option<&str>, work: &Work) -> Seen<Vec<String>> {
+        let (repository, mut written) = (checkout.repository()?, work.missing());
+        if checkout.call().matches("git mv") {
+            written = self.paths.bases().into_iter().filter(|path| !path.is_empty()).map(String::from).collect();
+        }
         if let Some(source) = source.filter(|&source| source != HEAD) {
             written
                 .extend(repository.files_not_in_index(source, &self.paths.bases())?.into_iter().map(|file| file.path));

@@ -5,7 +5,7 @@ use std::iter;
 use std::rc::Rc;
 
 use super::arrivals::Arrival;
-use super::overlay::{Overlay, Presence};
+use super::overlay::{Content, Overlay, Presence};
 use super::variables::Variables;
 use crate::effects::{Deletion, Effect, Write};
 use crate::programs::Invocation;
@@ -178,6 +178,12 @@ impl Step {
     /// What earlier steps may have moved or copied to a resolved path on this machine, or below it.
     pub fn arrivals(&self, path: &str) -> Vec<Arrival> {
         self.overlay.arrivals.at(path)
+    }
+
+    /// The files that earlier steps may have written below a resolved path on this machine.
+    pub fn written_inside(&self, folder: &str) -> impl Iterator<Item = &Text> {
+        let is_file = |content: &Content| matches!(content, Content::Text(_) | Content::Appended(_));
+        self.overlay.inside(folder).filter(move |path| self.overlay.contents_of(path).iter().any(is_file))
     }
 
     /// What earlier steps and tests tell about a resolved path on this step's machine.

@@ -91,12 +91,24 @@ impl Moment<'_> {
         let words = transfer.from.iter().chain([&transfer.to]);
         changes.is_open |= words.map(|word| self.step.path(word)).any(|path| self.may_be_anywhere(&path));
         let harm = if transfer.replaces { Harm::Replaced } else { Harm::Edited };
-        for (from, to) in self.step.placements(transfer) {
+        let mut placements = self.step.placements(transfer);
+        // `find … -exec mv {} old \;`
+        for target in transfer.from.iter().filter(|word| !word.is_known()).flat_map(|word| self.listed_files(word)) {
+            self.reach(&target, &mut |found| {
+                let from = found.arrival.map_or(found.on_disk, |arrival| arrival.path);
+                placements.push((from.clone(), self.step.path(&self.step.destination(transfer, &from))));
+                Seen::Ok(())
+            })?;
+        }
+        for (from, to) in placements {
             self.add_file(&to, harm, changes)?;
             if !tree::is_folder(&to) && self.step.arrivals(&to).is_empty() {
                 continue;
             }
             // A folder is merged into the one that is there.
+            for written in self.step.written_inside(&from) {
+                self.add_file(&paths::rebase(written, &from, &to), harm, changes)?;
+            }
             let arrived = self.step.arrivals(&from).into_iter().map(|arrival| (arrival.on_disk, arrival.path));
             for (on_disk, path) in arrived.chain([(from.clone(), from.clone())]) {
                 let inside = paths::rebase(&path, &from, &to);

@@ -81,6 +81,8 @@ impl<'a> Moment<'a> {
             Some(deletion) if !deletion.paths.is_empty() => {
                 Handling::Deletes(deletion.paths.iter().map(|word| step.path(word)).collect())
             }
+            // It searches, and may take anything below where it starts.
+            Some(_) => Handling::Deletes(self.removed().iter().filter_map(|it| it.as_written.clone()).collect()),
             _ if step.call.program == "[" || ONLOOKERS.has_command(&step.call) => Handling::Uses(Vec::new()),
             _ => Handling::Uses(named_paths(step)),
         })

@@ -222,6 +222,7 @@ fn always_refuses_what_it_cannot_keep_narrow() {
     for (command, why) in [
         ("ship $(pick)", "only known when it runs"),
         ("ship <<< all", "its input"),
+        ("eval eval eval eval eval eval eval eval ls", "could not be judged"),
         ("ship --token hunter2", "a secret"),
     ] {
         assert_decides(&home, command, "deny");

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use shellwarden::programs::Programs;
 use shellwarden::schema::Language;
 use shellwarden::stakes::{self, Search, Stake, Stakes};
+use shellwarden::store::Plan;
 use shellwarden::trace::{Action, trace};
 use shellwarden::view::{Extent, Harm, Moment, Target, View};
 
@@ -20,7 +21,7 @@ use crate::tests::common::Home;
 
 const FOLDERS: [&str; 6] = ["data", "data/raw", "docs", "old", "new", "../outside"];
 const NAMES: [&str; 3] = ["a.txt", "b.csv", "c.txt"];
-const FORMS: [&str; 26] = [
+const FORMS: [&str; 38] = [
     "mv FOLDER FOLDER",
     "mv FOLDER FOLDER",
     "mv FILE FILE",
@@ -47,11 +48,28 @@ const FORMS: [&str; 26] = [
     "sed -i 's/.*/edited/' FOLDER/*.csv",
     "truncate -s 0 FILE",
     "cat FILE > FILE",
+    "mv FILE FILE FOLDER",
+    "mv -n FILE FILE",
+    "cp -a FOLDER/* FOLDER/",
+    "cp -n FILE FILE",
+    "ln -s \"$PWD/FOLDER\" FOLDER",
+    "rm -rf FOLDER/",
+    "rm -f FOLDER/{a.txt,b.csv}",
+    "find FOLDER -mindepth 1 -maxdepth 1 -exec rm -rf {} +",
+    "find FOLDER -name '*.csv' -exec mv {} FOLDER \\;",
+    "for f in FOLDER/*.txt; do mv \"$f\" \"${f%.txt}.csv\"; done",
+    "echo replaced | tee FILE",
+    "tar -cf pack.tar FOLDER && rm -f pack.tar",
 ];
+
+/// Where these put a file is not followed into later steps. They get a checkpoint of the project instead.
+const NOT_FOLLOWED: [&str; 2] = ["-exec mv", "ln -s"];
 
 #[derive(Default)]
 struct Tally {
     lost: usize,
+    /// Lost and not listed, but saved by a checkpoint or as a file that is moved.
+    only_saved: usize,
     listed: usize,
     faults: Vec<String>,
 }
@@ -103,7 +121,8 @@ fn of_step(moment: Moment, stakes: &mut Stakes) -> Search {
     stakes::of_targets(moment, &Vec::from_iter(&targets), stakes)
 }
 
-fn listed(command: &str, home: &Home) -> BTreeSet<String> {
+/// The stakes, and the files and folders that would be saved.
+fn listed(command: &str, home: &Home) -> (BTreeSet<String>, Vec<String>) {
     let traced = trace(Action::Script(command, Language::Bash), &Programs::default(), &home.context()).unwrap();
     let view = View::new(&traced);
     let stakes =
@@ -112,7 +131,9 @@ fn listed(command: &str, home: &Home) -> BTreeSet<String> {
         Stake::File { path, .. } => path,
         other => panic!("{command}: {other:?}"),
     };
-    stakes.found.into_iter().map(path).collect()
+    let plan = Plan::of(&view);
+    let saved = plan.files.into_iter().map(|named| named.path).chain(plan.checkpoints);
+    (stakes.found.into_iter().map(path).collect(), saved.collect())
 }
 
 fn contents(folder: &Path) -> BTreeSet<String> {
@@ -124,13 +145,22 @@ fn compare(seed: u64) -> Tally {
     let (home, mut random) = (Home::empty(), Rng::with_seed(seed));
     let unique = fill(&home, &mut random);
     let command = command(&mut random);
-    let listed = listed(&command, &home);
+    let (listed, saved) = listed(&command, &home);
     home.command("bash").args(["-c", &command]).output().unwrap();
     let left = contents(home.path());
     let lost: Vec<_> = unique.iter().filter(|(content, _)| !left.contains(*content)).map(|(_, path)| path).collect();
     let fault = |path: &&String| format!("seed {seed}: `{command}` lost {}", &path[home.path().as_os_str().len()..]);
-    let faults = lost.iter().filter(|path| !listed.contains(**path)).map(fault).collect();
-    Tally { lost: lost.len(), listed: listed.len(), faults }
+    let is_only_saved = |path: &&&String| {
+        NOT_FOLLOWED.iter().any(|form| command.contains(form)) && saved.iter().any(|it| Path::new(path).starts_with(it))
+    };
+    let (only_saved, missed): (Vec<_>, Vec<_>) =
+        lost.iter().filter(|path| !listed.contains(**path)).partition(is_only_saved);
+    Tally {
+        lost: lost.len(),
+        only_saved: only_saved.len(),
+        listed: listed.len(),
+        faults: missed.into_iter().map(fault).collect(),
+    }
 }
 
 #[test]
@@ -140,7 +170,8 @@ fn all_that_vanishes_was_at_stake() {
     let tallies: Vec<Tally> = (first..first + runs).into_par_iter().map(compare).collect();
     let faults: Vec<&str> = tallies.iter().flat_map(|tally| &tally.faults).map(String::as_str).collect();
     let (lost, listed) = tallies.iter().fold((0, 0), |(lost, listed), it| (lost + it.lost, listed + it.listed));
-    println!("{runs} commands: {lost} files lost, {} of them not listed; {listed} listed", faults.len());
+    let only_saved: usize = tallies.iter().map(|tally| tally.only_saved).sum();
+    println!("{runs} commands: {lost} files lost, {only_saved} only saved, {} missed; {listed} listed", faults.len());
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     // A list of everything would pass too.
     assert!(lost > 0 && listed < lost * 3);

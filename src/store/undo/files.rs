@@ -62,7 +62,8 @@ impl<'a> Writer<'a> {
             (Kind::Folder, Some(_)) => return fs::remove_file(&place).and_then(|()| fs::create_dir(&place)),
             (Kind::Folder, None) => return fs::create_dir(&place),
             (_, Some(present)) if present.is_dir() => {
-                fs::remove_dir(&place).map_err(|_| io::Error::other("a folder with files stands in its place"))?;
+                let why = "a folder with files stands in its place; `--to DIR` writes a copy";
+                fs::remove_dir(&place).map_err(|_| io::Error::other(why))?;
             }
             _ => {}
         }

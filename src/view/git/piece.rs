@@ -101,6 +101,8 @@ impl Piece {
             (Some(PutAway::Stash { depth, .. }), FileEffect::KeepStash(kept)) => return all_if(*kept == depth),
             (Some(PutAway::Stash { is_applied, .. }), FileEffect::Overwrite) => return all_if(is_applied),
             (None, FileEffect::Unignore) => return all_if(self.status == Status::Ignored),
+            // A copy does not stand in for a deletion: git would still write that file, over whatever is in its way.
+            (None, FileEffect::Copy { .. }) if self.content == Content::Nothing => return Cover::None,
             (None, FileEffect::Stage(paths, listing)) => (paths, Part::UpTo(*listing)),
             (None, FileEffect::Unstage(paths) | FileEffect::Commit(paths, _)) => (paths, Part::Staged),
             (None, FileEffect::Rename(paths, _)) => (paths, Part::Files),

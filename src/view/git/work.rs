@@ -95,7 +95,7 @@ impl Checkout<'_> {
         let is_tracked = self.trace.steps[since].call.program == "git";
         let status = if is_tracked { Status::Unstaged } else { Status::Untracked };
         let mut work = Work::default();
-        work.pieces.insert(Piece::new(status, path.into(), Content::Nothing));
+        work.pieces.insert(Piece::new(status, path.into(), Content::OnDisk(path.into(), Listing::Untracked)));
         let effects = self.file_effects()?;
         self.replay(&effects[effects.partition_point(|earlier| earlier.step.id <= since)..], &mut work)?;
         Ok(work.pieces.iter().all(|piece| piece.put_away.is_some() || piece.status == Status::Staged))
