@@ -142,6 +142,10 @@ impl Discard {
 
     /// The paths that git does not track now, or not as files, and would write to.
     fn obstacles(&self, checkout: &Checkout, source: Option<&str>, work: &Work) -> Seen<Vec<String>> {
+        // `rm` writes nothing, and a command that spares edits, as `reset --merge` does, spares these too.
+        if checkout.call().matches("git rm") || !self.statuses.contains(&Status::Unstaged) {
+            return Ok(Vec::new());
+        }
         let (repository, mut written) = (checkout.repository()?, work.missing());
         if checkout.call().matches("git mv") {
             written = self.paths.bases().into_iter().filter(|path| !path.is_empty()).map(String::from).collect();
