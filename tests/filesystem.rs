@@ -131,3 +131,9 @@ fn a_disk_that_ignores_case_is_read_as_it_spells_its_names() {
     ));
     assert_eq!(verdicts, "blocks\nblocks\nblocks\npasses\n");
 }
+
+#[test]
+fn brackets_without_end_in_a_find_still_get_a_verdict() {
+    let home = Home::dirty();
+    assert!(home.check(&format!("find . {}-name '*.txt' -delete", "'(' ".repeat(50_000))).blocks());
+}

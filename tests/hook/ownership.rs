@@ -103,6 +103,7 @@ fn the_narrower_command_leaves_what_the_blocked_one_would() {
         ("", "mkdir try; echo 1 > try/1.txt; echo 2 > try/2.md", "git clean -fd '*.txt'", "rm -f -- try/1.txt"),
         ("", "mkdir try; echo 1 > try/1.txt", "git clean -fd", "rm -rf -- try"),
         ("", "echo 1 > src/new.py", "git clean -fd", "rm -f -- src/new.py"),
+        ("", "echo 1 >> src/util.py; git stash push src/util.py", "git stash clear", "git stash drop 'stash@{0}'"),
         (
             "",
             "echo x >> src/util.py; git add src/util.py",
