@@ -144,6 +144,10 @@ fn a_cd_lasts_into_later_calls_where_the_terminal_does() {
         run("ls");
         assert!(blocks("rm -rf data"), "{name}");
         assert!(blocks("rm -rf web/data"), "{name}: the terminal may have been closed");
+        // Advice runs in the same terminal, so it needs only the call's own `cd`.
+        let advises_cd = |command: &str| said(&home, &payload(command)).contains("what you have seen: `cd ");
+        let push = "git push -f origin main:topic";
+        assert!(!advises_cd(push) && advises_cd(&format!("cd {} && {push}", home.project().display())), "{name}");
         run("cd ..");
         assert!(!blocks("rm -rf data") && !blocks("rm -rf project/web"), "{name}");
         run("cd ..");

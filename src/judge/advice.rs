@@ -53,9 +53,11 @@ fn aimed(command: &str, step: &Step) -> String {
 /// The command as a call of its own. `None` if the way to the step cannot be written down again.
 fn carried(command: String, step: &Step, trace: &Trace) -> Option<String> {
     let Some(entrance) = entrance(&step.site) else {
-        let context = &trace.context;
-        let is_at_start = context.other_folders.is_empty() && step.folder == paths::from_native(&context.cwd).as_str();
-        return if is_at_start { Some(command) } else { in_folder(&command, &step.folder, outer_language(step)) };
+        return if is_at_start(step, trace) {
+            Some(command)
+        } else {
+            in_folder(&command, &step.folder, outer_language(step))
+        };
     };
     let opener = &trace.steps[entrance.opener?];
     if !entrance.language.is_like_bash() && entrance.language != opener.site.language {
@@ -69,6 +71,14 @@ fn carried(command: String, step: &Step, trace: &Trace) -> Option<String> {
         None => in_folder(&command, &step.folder, Language::Bash)?,
     };
     carried(handed_to(opener, &command)?, opener, trace)
+}
+
+/// Where the terminal may be in several folders, only a step with no `cd` before it runs where the next call will.
+fn is_at_start(step: &Step, trace: &Trace) -> bool {
+    let context = &trace.context;
+    let mut starts = context.other_folders.iter().chain([&context.cwd]);
+    starts.any(|folder| step.folder == paths::from_native(folder).as_str())
+        && (context.other_folders.is_empty() || !step.follows_cd())
 }
 
 /// The language of the call itself, in which the agent will send its next one.

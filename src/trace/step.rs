@@ -154,6 +154,11 @@ impl Step {
         self.effects.iter().find_map(|effect| if let Effect::Delete(deletion) = effect { Some(deletion) } else { None })
     }
 
+    /// Whether the shell may have changed its folder before this step.
+    pub fn follows_cd(&self) -> bool {
+        self.variables.get("OLDPWD").is_some()
+    }
+
     pub fn moves(&self) -> bool {
         self.effects.iter().any(|effect| matches!(effect, Effect::Move(_)))
     }

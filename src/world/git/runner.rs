@@ -93,8 +93,8 @@ impl Repository {
     /// Like [`Self::output`], for output of any size, which `read` takes as it comes.
     pub(super) fn stream(&self, words: &[&str], input: &[u8], read: &mut dyn FnMut(&mut Vec<u8>)) -> Seen<()> {
         let question = self.question(words, input);
-        if let Some(Ok(Ok(printed))) = self.context.git.get(&question) {
-            read(&mut printed.to_vec());
+        if let Some(answer) = self.context.git.get(&question) {
+            read(&mut answer?.map_err(|said| failure(words, &said))?.to_vec());
             return Ok(());
         }
         let (mut copy, mut left_unread) = (Vec::new(), 0);
@@ -107,11 +107,12 @@ impl Repository {
             Ok(())
         };
         let finished = process::stream(&mut self.command(words)?, input, self.context.probe_deadline(), &mut read);
-        answer_of(finished)?.map_err(|said| failure(words, &said))?;
-        if copy.len() <= REMEMBERED_BYTES {
-            self.context.git.remember(question, Ok(Ok(copy.into())));
+        let answer = answer_of(finished)?;
+        // Lines that came before a refusal have been read, and would be missed the next time.
+        if copy.is_empty() || answer.is_ok() && copy.len() <= REMEMBERED_BYTES {
+            self.context.git.remember(question, Ok(answer.clone().map(|_| copy.into())));
         }
-        Ok(())
+        answer.map(drop).map_err(|said| failure(words, &said))
     }
 
     fn ask(&self, words: &[&str], input: &[u8]) -> Seen<Answer> {
