@@ -56,7 +56,8 @@ impl<'a> Object<'a> {
     }
 }
 
-/// JSON as a host sends it: UTF-8, with a byte order mark if PowerShell has piped it.
+/// JSON as a host sends it: UTF-8, with a byte order mark if PowerShell has piped it. `encoding_rs` would first ask
+/// the processor for its features, which is slow in a virtual machine.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).to_str_lossy()
 }
@@ -73,6 +74,7 @@ pub fn text(json: &str) -> Option<Cow<'_, str>> {
     if !inside.contains(['\\', '"']) {
         return Some(inside.into());
     }
+    // Reading bytes makes `memchr` ask the processor for its features, so that is left for what a `String` refuses.
     let with_surrogates = || serde_json::Deserializer::from_str(json).deserialize_bytes(Lossy).ok();
     serde_json::from_str::<String>(json).ok().map(Cow::Owned).or_else(with_surrogates)
 }
