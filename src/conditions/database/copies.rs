@@ -11,9 +11,10 @@ use crate::world::{files, globs, paths};
 /// Whether the resolved path is not on the disk, and at most a copy will have arrived there.
 pub fn is_missing(question: &Question, path: &str) -> bool {
     let Question { step, trace, .. } = question;
-    let Some(file) = files::on_disk(path).filter(|_| step.site.machine.is_here()) else { return false };
+    let Some(file) = files::on_disk(path) else { return false };
     let earlier = trace.before(step);
-    file.try_exists().is_ok_and(|exists| !exists)
+    step.site.machine.is_here()
+        && file.try_exists().is_ok_and(|exists| !exists)
         && step.arrivals(path).iter().all(|it| it.is_copy && stays(question, &trace.steps[it.taken_by], &it.on_disk))
         && earlier.len() <= NEAR
         && !earlier.iter().any(|earlier| words::database::LINKS_FILES.has_command(&earlier.call))

@@ -21,7 +21,10 @@ pub fn is_disposable(question: &Question, database: &str) -> bool {
         return true;
     }
     let (address, parameters) = database.split_once('?').unwrap_or((database, ""));
-    let address = address.split_once(";").filter(|_| address.starts_with("jdbc:")).map_or(address, |(start, _)| start);
+    let address = match address.split_once(';') {
+        Some((start, _)) if address.starts_with("jdbc:") => start,
+        _ => address,
+    };
     if words::database::IN_MEMORY.has_match(address)
         || parameters.split('&').any(|parameter| parameter == "mode=memory")
     {

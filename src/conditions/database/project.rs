@@ -36,7 +36,7 @@ impl<'a> Project<'a> {
         let data = step.call.entries().rev().find_map(|entry| entry.database.as_deref())?;
         // A container that is entered from here is taken to hold the project that is here.
         let outside = question.wrappers().find(|wrapper| wrapper.site.machine.place != Place::Container);
-        let viewer = outside.filter(|_| step.site.machine.place == Place::Container).unwrap_or(step);
+        let viewer = if step.site.machine.place == Place::Container { outside.unwrap_or(step) } else { step };
         let program = step.site.slashed(&step.call.words[0]);
         let folder = match program.rsplit_once('/') {
             Some((folder, _)) if data.is_in_project && viewer.id == step.id => step.path(folder),

@@ -115,7 +115,10 @@ fn code(tokens: &[Token]) -> Option<String> {
 
 fn alter(tokens: &[Token]) -> Vec<Effect> {
     let [kind, rest @ ..] = tokens else { return Vec::new() };
-    let Some(table) = names(rest).into_iter().next().filter(|_| kind.is("TABLE")) else { return Vec::new() };
+    if !kind.is("TABLE") {
+        return Vec::new();
+    }
+    let Some(table) = names(rest).into_iter().next() else { return Vec::new() };
     let effect = |at| match &rest[at..] {
         [verb, to, name @ ..] if verb.is("RENAME") && to.is("TO") => names(name).pop().map(Effect::RenameTo),
         [verb, what, ..] if verb.is("DROP TRUNCATE") && !what.is(DEFINITIONS) => {
