@@ -74,6 +74,14 @@ pub struct Transfer {
     pub left_out: Vec<Arg>,
     /// Whether it leaves out more, in a way that is not worked out.
     pub is_partial: bool,
+    pub skips: Option<Skips>,
+}
+
+/// Which sources a copy or a move leaves alone, because of what lies at their destination.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Skips {
+    Existing,
+    Older,
 }
 
 impl Effect {

@@ -1,6 +1,6 @@
 //! Fills the templates of a program's data with a command's words.
 
-use super::{Content, Deletion, Effect, How, Transfer, Write};
+use super::{Content, Deletion, Effect, How, Skips, Transfer, Write};
 use crate::programs::{Invocation, STDIN};
 use crate::schema::{Lines, Placing, Program};
 use crate::text::{Arg, Text};
@@ -82,7 +82,15 @@ impl Data<'_> {
             replaces,
             left_out: call.entries().flat_map(|entry| call.pick(&entry.leaves_out)).collect(),
             is_partial: self.matches(|entry| &entry.partial_if),
+            skips: self.skips(),
         })
+    }
+
+    fn skips(&self) -> Option<Skips> {
+        if self.matches(|entry| &entry.skips_existing_if) {
+            return Some(Skips::Existing);
+        }
+        self.matches(|entry| &entry.skips_older_if).then_some(Skips::Older)
     }
 
     /// The archive is told from what goes into it by its name.

@@ -108,10 +108,9 @@ impl<'a> Discards<'a> {
             advice.push(format!("Discard only this conversation's own part: `{command}`."));
         }
         if offers_saving {
-            let how = if self.view.trace.has_text() { "send the same call again" } else { "do it in the shell" };
-            advice.push(format!(
-                "If the person asked for this, {how} with `shellwarden save;` in front, so that all of it is saved \
-                 first. If not, leave their work as it is."
+            advice.push(String::from(
+                "If the person asked for this, send the same call again with `shellwarden save;` in front, so that all \
+                 of it is saved first. If not, leave their work as it is.",
             ));
         }
         let instead = (!advice.is_empty()).then(|| advice.join(" "));

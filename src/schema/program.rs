@@ -72,6 +72,10 @@ pub struct Program {
     pub leaves_out: String,
     /// Patterns with which it copies only some of a folder, in a way that is not worked out.
     pub partial_if: Lines,
+    /// Patterns with which it skips a source whose place at the destination is taken.
+    pub skips_existing_if: Lines,
+    /// Patterns with which it skips a source that is no newer than the file at its place.
+    pub skips_older_if: Lines,
     /// Whether `writes` may name `host:path`.
     pub reaches_hosts: bool,
     /// Template: the text that goes to `writes`; `$stdin` is its input.

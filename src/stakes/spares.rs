@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::PathSet;
 use super::disposable::{is_output, is_tool_folder};
-use crate::trace::{Arrival, Presence, StepId};
+use crate::trace::{Arrival, Presence, Step, StepId};
 use crate::view::{Backups, Moment, names};
 use crate::world::{files, paths, tree};
 
@@ -27,12 +27,23 @@ impl<'a> Spares<'a> {
     pub fn is_safe(&self, path: &str) -> bool {
         self.moment.view.places().is_temporary(path)
             || self.moment.step.presence(path) == Presence::Absent
-            || self.copies(path).next().is_some()
+            || self.copies(path, 0).next().is_some()
+    }
+
+    /// Whether a path at or below `origin`, which has arrived elsewhere, has been taken away, copied or stored there.
+    /// What steps did at that place before it came does not count.
+    pub fn is_safe_after(&self, arrival: &Arrival, origin: &str, path: &str) -> bool {
+        let (now, since) = (paths::rebase(path, origin, &arrival.path), arrival.brought_by);
+        let is_absent = |step: &Step| step.presence(&now) == Presence::Absent;
+        is_absent(self.moment.step) && !is_absent(&self.moment.trace.steps[since])
+            || arrival.is_copy && self.has_original(path, arrival)
+            || self.copies(&now, since).next().is_some()
+            || is_stored(self.moment, &now, since)
     }
 
     /// Where earlier steps have put copies that this one leaves.
-    pub fn copies<'p>(&'p self, path: &'p str) -> impl Iterator<Item = String> + 'p {
-        self.backups.get_or_init(|| self.moment.backups()).of(path).filter(|copy| !self.deleted.covers(copy))
+    fn copies<'p>(&'p self, path: &'p str, since: StepId) -> impl Iterator<Item = String> + 'p {
+        self.backups.get_or_init(|| self.moment.backups()).of(path, since).filter(|copy| !self.deleted.covers(copy))
     }
 
     /// Whether the original of a copy that goes is still there, or has been put back, or has another copy.
@@ -46,7 +57,7 @@ impl<'a> Spares<'a> {
         };
         !view.may_destroy(original, copy.taken_by..=step.id)
             || step.arrivals(original).iter().any(is_back)
-            || self.copies(original).any(|other| step.presence(&other) == Presence::Made)
+            || self.copies(original, 0).any(|other| step.presence(&other) == Presence::Made)
     }
 
     /// Whether the file is a leftover of `sed -i.bak`, or settings that were copied into a worktree or a clone.
@@ -84,4 +95,14 @@ impl<'a> Spares<'a> {
         let twin = tree::real(twin);
         twin != file && !self.deleted.covers(&twin) && !self.moment.view.may_destroy(&twin, 0..=StepId::MAX)
     }
+}
+
+/// Whether git has certainly stored a file since an earlier step brought it to this path.
+fn is_stored(moment: Moment, path: &str, since: StepId) -> bool {
+    if !moment.may_have_run("git add|stage|commit|stash") {
+        return false;
+    }
+    let Some(repository) = moment.view.repository_containing(path) else { return false };
+    let relative = repository.relative(path).unwrap_or_default();
+    moment.checkout(repository).has_stored(&relative, since).unwrap_or(false)
 }

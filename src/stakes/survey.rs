@@ -8,7 +8,7 @@ use super::disposable::{is_output, is_tool_file, is_tool_folder, telling_folders
 use super::loose::{Loose, LooseWalk};
 use super::spares::Spares;
 use super::{PathSet, Search, Stake, Stakes, Standing, contents, repositories};
-use crate::trace::{Arrival, Presence, StepId};
+use crate::trace::{Arrival, StepId};
 use crate::view::git::{Content, Pieces};
 use crate::view::{Found, LaterDeletions, Moment, Target, budget, names};
 use crate::words::filesystem::TOOL_FOLDERS;
@@ -90,18 +90,17 @@ impl<'a> Survey<'a> {
 
     /// What has been moved here is judged as it was when it was taken, unless it has been stored since.
     fn arrivals(&mut self) -> Search {
-        let Moment { view, trace, step } = self.moment;
+        let Moment { view, trace, .. } = self.moment;
         for (taken_by, arrived) in std::mem::take(&mut self.arrived) {
-            let by_origin: HashMap<&str, &Arrival> = arrived.iter().map(|(it, now)| (&*it.on_disk, now)).collect();
+            let mut by_origin: HashMap<&str, Vec<&Arrival>> = HashMap::new();
+            for (found, arrival) in &arrived {
+                by_origin.entry(&found.on_disk).or_default().push(arrival);
+            }
             let is_safe_later = |path: &str| {
-                let Some((origin, arrival)) = tree::ancestors(path).find_map(|it| by_origin.get_key_value(it)) else {
+                let Some((origin, places)) = tree::ancestors(path).find_map(|it| by_origin.get_key_value(it)) else {
                     return false;
                 };
-                let now = paths::rebase(path, origin, &arrival.path);
-                step.presence(&now) == Presence::Absent
-                    || arrival.is_copy && self.spares.has_original(path, arrival)
-                    || self.spares.copies(&now).next().is_some()
-                    || is_stored(self.moment, &now, arrival.brought_by)
+                places.iter().all(|arrival| self.spares.is_safe_after(arrival, origin, path))
             };
             let deleted = PathSet::new(by_origin.keys().copied().chain(self.spares.deleted.iter()));
             let then = Survey::new(view.at(&trace.steps[taken_by]), &deleted, self.stakes);
@@ -237,14 +236,4 @@ impl<'a> Survey<'a> {
     fn is_safe(&self, path: &str) -> bool {
         self.spares.is_safe(path) || (self.is_safe_later)(path)
     }
-}
-
-/// Whether git has certainly stored a file since an earlier step brought it to this path.
-fn is_stored(moment: Moment, path: &str, since: StepId) -> bool {
-    if !moment.may_have_run("git add|stage|commit|stash") {
-        return false;
-    }
-    let Some(repository) = moment.view.repository_containing(path) else { return false };
-    let relative = repository.relative(path).unwrap_or_default();
-    moment.checkout(repository).has_stored(&relative, since).unwrap_or(false)
 }

@@ -13,7 +13,7 @@ use crate::effects::{self, Effect, How, Transfer, Write};
 use crate::schema::{Place, Prints};
 use crate::syntax::{FileChange, patch};
 use crate::text::{Arg, Text};
-use crate::world::paths;
+use crate::world::{files, paths, tree};
 
 impl Walker<'_> {
     /// `before` is the state in which the step starts.
@@ -47,14 +47,10 @@ impl Walker<'_> {
                 Effect::Copy(transfer) => self.transfer(id, transfer, true, frame, before, outcome)?,
                 Effect::Move(transfer) => {
                     self.transfer(id, transfer, false, frame, before, outcome)?;
-                    self.remove(id, &transfer.from, outcome)?;
+                    self.remove(id, &transfer.from, transfer.skips.is_none(), outcome)?;
                 }
                 Effect::Delete(deletion) => self.delete(id, &deletion.paths, outcome)?,
-                Effect::MakeFolders(folders) => {
-                    for key in folders.iter().map(|folder| self.overlay_key(id, folder)) {
-                        outcome.states().for_each(|it| it.overlay.set(key.clone(), Choices::one(Content::Folder)));
-                    }
-                }
+                Effect::MakeFolders(folders) => folders.iter().for_each(|it| self.make_folder(id, it, outcome)),
                 _ => {}
             }
         }
@@ -121,11 +117,28 @@ impl Walker<'_> {
             for state in outcome.states() {
                 carried.iter().for_each(|arrival| state.overlay.arrivals.add(arrival.clone()));
             }
-            if !is_copy && let Some(state) = &mut outcome.ok {
+            if !is_copy
+                && transfer.skips.is_none()
+                && let Some(state) = &mut outcome.ok
+            {
                 state.overlay.arrivals.remove(&from);
             }
         }
         Ok(())
+    }
+
+    fn make_folder(&self, id: StepId, word: &Arg, outcome: &mut Outcome) {
+        let (step, key) = (&self.trace.steps[id], self.overlay_key(id, word));
+        outcome.states().for_each(|state| state.overlay.set(key.clone(), Choices::one(Content::Folder)));
+        // Once it has succeeded, the folders above it are there too.
+        if step.site.machine.is_here()
+            && let Some(state) = &mut outcome.ok
+        {
+            let is_new = |folder: &&str| files::on_disk(folder).is_some() && step.overlay.may_be_missing(folder);
+            for folder in tree::ancestors(&key).skip(1).take_while(is_new) {
+                state.overlay.set(folder.into(), Choices::one(Content::Folder));
+            }
+        }
     }
 
     /// What has arrived there is at stake at this step, so no later one need look at it again.
@@ -135,16 +148,20 @@ impl Walker<'_> {
             let path = self.overlay_key(id, word);
             outcome.states().for_each(|state| state.overlay.arrivals.remove(&path));
         }
-        self.remove(id, words, outcome)
+        self.remove(id, words, true, outcome)
     }
 
-    fn remove(&mut self, id: StepId, words: &[Arg], outcome: &mut Outcome) -> Walk<()> {
+    /// `takes_all` unless the step can succeed and still leave one of them.
+    fn remove(&mut self, id: StepId, words: &[Arg], takes_all: bool, outcome: &mut Outcome) -> Walk<()> {
         let globs = words.iter().filter(|word| word.glob.is_some()).count();
         self.trace.budget.count_deletions(usize::from(!words.is_empty()) + globs)?;
-        // Only what is named exactly is certainly gone.
-        for gone in words.iter().filter(|word| word.glob.is_none() && !word.is_empty()) {
-            let key = self.overlay_key(id, gone);
-            self.trace.budget.count_cleared(outcome.ok.as_mut().map_or(0, |state| state.overlay.remove(&key)))?;
+        for word in words.iter().filter(|word| !word.is_empty()) {
+            let key = self.overlay_key(id, word);
+            outcome.states().for_each(|state| state.overlay.removals.add(&key));
+            // Only what is named exactly is certainly gone.
+            if takes_all && word.glob.is_none() {
+                self.trace.budget.count_cleared(outcome.ok.as_mut().map_or(0, |state| state.overlay.remove(&key)))?;
+            }
         }
         Ok(())
     }

@@ -24,6 +24,7 @@ mod placements;
 mod powershell;
 mod record;
 mod regex;
+mod removals;
 mod scope;
 mod shell;
 mod state;

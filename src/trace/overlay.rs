@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::arrivals::{Arrival, Arrivals};
 use super::choices::{Choice, Choices, SharedMap, join_maps, starting_with};
+use super::removals::Removals;
 use super::step::{Machine, StepId};
 use crate::text::Text;
 use crate::world::{globs, paths, tree};
@@ -41,6 +42,7 @@ impl Choice for Content {
 pub struct Overlay {
     contents: SharedMap<Choices<Content>>,
     pub arrivals: Arrivals,
+    pub removals: Removals,
 }
 
 /// The name under which the overlay holds a resolved path.
@@ -135,12 +137,19 @@ impl Overlay {
         found
     }
 
+    /// Whether the path may be a folder.
     pub fn is_folder(&self, machine: &Machine, path: &str) -> bool {
         let is_arrived_folder = |arrival: &Arrival| arrival.path != path || tree::is_folder(&arrival.on_disk);
         self.get(&key(machine, path)).is_some_and(|contents| contents.contains(&Content::Folder))
             || machine.is_here()
                 && self.presence(machine, path) != Presence::Absent
                 && (tree::is_folder(path) || self.arrivals.at(path).iter().any(is_arrived_folder))
+    }
+
+    /// Whether a folder on this machine may be missing after all: perhaps removed, or only perhaps made.
+    pub fn may_be_missing(&self, folder: &str) -> bool {
+        self.presence(&Machine::default(), folder) != Presence::Made
+            && (self.removals.may_take(folder) || !tree::is_folder(folder))
     }
 
     /// What a step takes along when it copies or moves a path on this machine.
@@ -159,6 +168,7 @@ impl Overlay {
 
     pub fn join(&mut self, other: &Self) {
         self.arrivals.join(&other.arrivals);
+        self.removals.join(&other.removals);
         join_maps(&mut self.contents, &other.contents, |one, other| {
             let [one, other] =
                 [one, other].map(|contents| contents.cloned().unwrap_or_else(|| Choices::one(Content::OnDisk)));

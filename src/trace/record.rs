@@ -36,11 +36,6 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// False for a file tool's call, which has no command.
-    pub fn has_text(&self) -> bool {
-        !self.spelling.is_empty()
-    }
-
     pub(super) fn new(context: Context) -> Self {
         Self {
             steps: Vec::with_capacity(8),

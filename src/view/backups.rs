@@ -1,5 +1,6 @@
 //! The copies and archives that a step makes, and whether they outlast the command.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::reach::check_time;
@@ -7,6 +8,7 @@ use super::{LaterDeletions, Moment, Target, budget, listing};
 use crate::effects::{Effect, Transfer};
 use crate::limits::NEAR;
 use crate::schema::{Placing, Prints};
+use crate::trace::StepId;
 use crate::words::filesystem::TOOL_FOLDERS;
 use crate::world::paths;
 use crate::world::tree::{self, Kind, Walk};
@@ -24,17 +26,18 @@ pub struct Backup {
     pub left_out: Vec<String>,
 }
 
-/// The backups that have certainly been made at some moment.
-pub struct Backups(Vec<Rc<[Backup]>>);
+/// The backups that have certainly been made at some moment, by the step that made them.
+pub struct Backups(Vec<(StepId, Rc<[Backup]>)>);
 
 impl Backups {
-    /// Where whole copies of a path on this machine lie.
-    pub fn of<'a>(&'a self, path: &'a str) -> impl Iterator<Item = String> + 'a {
+    /// Where whole copies of a path on this machine lie, which the step `since` or a later one has made.
+    pub fn of<'a>(&'a self, path: &'a str, since: StepId) -> impl Iterator<Item = String> + 'a {
         let of_source = |backups: &'a [Backup], source: &'a str| {
             let first = backups.partition_point(|backup| *backup.source < *source);
             backups[first..].iter().take_while(move |backup| backup.source == source)
         };
-        let all = self.0.iter().flat_map(move |made| tree::ancestors(path).flat_map(move |it| of_source(made, it)));
+        let recent = self.0.iter().filter(move |(id, _)| *id >= since);
+        let all = recent.flat_map(move |(_, made)| tree::ancestors(path).flat_map(move |it| of_source(made, it)));
         all.filter(|backup| backup.is_visible && !backup.left_out.iter().any(|other| paths::overlap(path, other)))
             .map(|it| if it.is_packed { it.place.clone() } else { paths::rebase(path, &it.source, &it.place) })
     }
@@ -43,12 +46,13 @@ impl Backups {
 impl Moment<'_> {
     pub fn backups(self) -> Backups {
         let succeeded = self.trace.succeeded_before(self.step).take(NEAR);
-        Backups(succeeded.map(|step| self.view.at(step).backups_made()).filter(|made| !made.is_empty()).collect())
+        let made = succeeded.map(|step| (step.id, self.view.at(step).backups_made()));
+        Backups(made.filter(|(_, backups)| !backups.is_empty()).collect())
     }
 
     /// Whether an earlier step has certainly made a copy of a real path, and no later one throws that away unused.
     pub fn is_copied(self, path: &str) -> bool {
-        self.backups().of(path).next().is_some()
+        self.backups().of(path, 0).next().is_some()
     }
 
     /// Those that this step makes, and that no later one throws away unused. They are sorted by their source.
@@ -69,8 +73,8 @@ impl Moment<'_> {
             Effect::Write(write) => match self.trace.writer_of(self.step) {
                 Some(writer) if writer.prints() == Some(Prints::Files) => {
                     let (from, to, placing) = (writer.call.pick("$@"), write.to.clone(), Placing::Exact);
-                    let left_out = Vec::new();
-                    self.backups_of(&Transfer { from, to, placing, replaces: true, left_out, is_partial: false }, true)
+                    let (left_out, is_partial, skips) = (Vec::new(), false, None);
+                    self.backups_of(&Transfer { from, to, placing, replaces: true, left_out, is_partial, skips }, true)
                 }
                 _ => Vec::new(),
             },
@@ -85,7 +89,7 @@ impl Moment<'_> {
             return Vec::new();
         }
         let later = LaterDeletions::after(self, &to);
-        let mut made = Vec::new();
+        let (mut made, mut places) = (Vec::new(), HashSet::new());
         for word in &transfer.from {
             for Target { path: source, is_visible, is_match, .. } in
                 self.trees(std::slice::from_ref(word)).into_iter().filter(Target::is_certain_tree)
@@ -95,8 +99,16 @@ impl Moment<'_> {
                 if later.take(&place) || later.take(&tree::child(&to, paths::file_name(&source))) {
                     continue;
                 }
-                let Some(left_out) = self.left_out(transfer, &source) else { continue };
+                let Some(mut left_out) = self.left_out(transfer, &source) else { continue };
                 let place = self.view.locate(&place).0;
+                if let Some(skips) = transfer.skips {
+                    // Of several sources with one name, only the first is sure to get there.
+                    if !places.insert(place.clone()) {
+                        continue;
+                    }
+                    let Some(skipped) = self.skipped(skips, &source, &place) else { continue };
+                    left_out.extend(skipped);
+                }
                 made.push(Backup { source, is_visible, place, is_packed, left_out });
             }
         }

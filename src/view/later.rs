@@ -24,13 +24,17 @@ pub struct LaterDeletions(Vec<String>);
 
 impl LaterDeletions {
     pub fn after(copier: Moment, destination: &str) -> Self {
+        Self::until(copier.step.id + NEAR, copier, destination)
+    }
+
+    fn until(last: StepId, copier: Moment, destination: &str) -> Self {
         let Moment { view, trace, step: copier } = copier;
         // Clearing up after a copy that failed takes nothing.
         let follows = |step: &&Step| {
             step.writer.is_none() && step.after_failure != Some(copier.id) && step.site.machine == copier.site.machine
         };
         let mut deleted = Vec::new();
-        for step in trace.steps[copier.id + 1..].iter().take(NEAR).filter(follows) {
+        for step in trace.steps[copier.id + 1..].iter().take(last - copier.id).filter(follows) {
             match view.at(step).handling() {
                 Handling::Deletes(globs) => {
                     if let Some(whole) = globs.iter().find(|glob| takes(glob, destination)) {
@@ -38,11 +42,33 @@ impl LaterDeletions {
                     }
                     deleted.extend(globs.iter().filter(|glob| paths::is_within(glob, destination)).cloned());
                 }
-                Handling::Uses(used) if used.iter().any(|path| paths::overlap(path, destination)) => break,
+                Handling::Uses(used) if used.iter().any(|path| paths::overlap(path, destination)) => {
+                    deleted.extend(Self::after_move(last, view.at(step)));
+                    break;
+                }
                 Handling::Uses(_) => {}
             }
         }
         Self(deleted)
+    }
+
+    /// To move a copy is not to use it. This gives what is deleted at its new place, by the paths that it had.
+    fn after_move(last: StepId, mover: Moment) -> Vec<String> {
+        let step = mover.step;
+        let Some(transfer) = step.effects.iter().find_map(Effect::transfer).filter(|_| step.moves()) else {
+            return Vec::new();
+        };
+        let later = Self::until(last, mover, &step.path(&transfer.to));
+        if later.0.is_empty() {
+            return Vec::new();
+        }
+        let mut deleted = Vec::new();
+        for (from, to) in step.placements(transfer) {
+            let inside = later.0.iter().filter(|glob| paths::is_within(glob, &to));
+            deleted.extend(inside.map(|glob| paths::rebase(glob, &to, &from)));
+            deleted.extend(later.take(&to).then_some(from));
+        }
+        deleted
     }
 
     /// Whether what has been put at this path is deleted unused.

@@ -13,6 +13,7 @@ pub mod names;
 mod order;
 mod places;
 mod reach;
+mod skipped;
 mod targets;
 
 use std::cell::{Cell, OnceCell, RefCell};

@@ -250,6 +250,17 @@ fn its_own_file_may_go_even_if_it_is_too_large_to_save() {
 }
 
 #[test]
+fn a_file_tool_may_replace_their_large_file_once_the_advice_is_followed() {
+    let home = Home::clean();
+    home.set_up("truncate -s 300M theirs.img");
+    let write = home.payload("Write", json!({ "file_path": home.project().join("theirs.img"), "content": "x" }));
+    let refusal = answer(&home, &write);
+    assert!(reason(&refusal).contains("Instead: Move the file"), "{refusal}");
+    run(&home, "mkdir ../aside && mv theirs.img ../aside");
+    assert_eq!(decision(&answer(&home, &write)), "pass");
+}
+
+#[test]
 fn a_script_is_read_if_this_conversation_wrote_it() {
     let home = Home::clean();
     let code = "#!/usr/bin/env python3\nimport os\nos.system('reboot')\n";

@@ -21,7 +21,8 @@ use crate::tests::common::Home;
 
 const FOLDERS: [&str; 6] = ["data", "data/raw", "docs", "old", "new", "../outside"];
 const NAMES: [&str; 3] = ["a.txt", "b.csv", "c.txt"];
-const FORMS: [&str; 38] = [
+/// `SAME` is one folder throughout a command, so that its steps meet.
+const FORMS: [&str; 49] = [
     "mv FOLDER FOLDER",
     "mv FOLDER FOLDER",
     "mv FILE FILE",
@@ -60,6 +61,17 @@ const FORMS: [&str; 38] = [
     "for f in FOLDER/*.txt; do mv \"$f\" \"${f%.txt}.csv\"; done",
     "echo replaced | tee FILE",
     "tar -cf pack.tar FOLDER && rm -f pack.tar",
+    "rm -rf SAME; mv FOLDER SAME",
+    "mv SAME FOLDER; mv FOLDER SAME",
+    "cp FILE SAME/b.csv; mv FOLDER SAME",
+    "mkdir -p SAME/sub; mv FOLDER SAME",
+    "rm -f SAME/*.txt SAME/*/*.csv",
+    "rm -f SAME/a.txt SAME/b.csv",
+    "mv SAME FOLDER && mv FOLDER SAME && rm -rf SAME",
+    "cp -r SAME FOLDER && mv FOLDER/* SAME && rm -rf SAME",
+    "mv -n SAME/* FOLDER && rm -rf SAME",
+    "cp -rn SAME/. FOLDER && rm -rf SAME",
+    "cp -ru SAME/. FOLDER && rm -rf SAME",
 ];
 
 /// Where these put a file is not followed into later steps. They get a checkpoint of the project instead.
@@ -90,7 +102,7 @@ fn command(random: &mut Rng) -> String {
     while text.contains("FOLDER") {
         text = text.replacen("FOLDER", pick(random, &FOLDERS), 1);
     }
-    text
+    text.replace("SAME", pick(random, &FOLDERS))
 }
 
 /// Makes committed, edited, untracked and ignored files. Returns the paths of those that git lacks, by their content.
