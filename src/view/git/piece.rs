@@ -33,6 +33,19 @@ pub enum Status {
     Ignored,
 }
 
+impl Status {
+    pub(super) const ALL: [Self; 8] = [
+        Self::Conflicted,
+        Self::Unstaged,
+        Self::Staged,
+        Self::IndexOnly,
+        Self::Assumed,
+        Self::Skipped,
+        Self::Untracked,
+        Self::Ignored,
+    ];
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Content {
     /// What this file or folder holds now, and whether it is tracked, untracked or ignored now.
@@ -57,6 +70,11 @@ pub enum PutAway {
 impl Piece {
     pub fn new(status: Status, path: String, content: Content) -> Self {
         Self { status, path, content, put_away: None, is_new: matches!(status, Status::Untracked | Status::Ignored) }
+    }
+
+    /// Sorts before all other pieces of that status and path.
+    pub(super) fn first(status: Status, path: &str) -> Self {
+        Self { is_new: false, ..Self::new(status, path.into(), Content::OnDisk(String::new(), Listing::Tracked)) }
     }
 
     pub fn stash(depth: usize, id: String) -> Self {

@@ -210,11 +210,11 @@ impl Work {
         let is_stash = matches!(effect, FileEffect::Stash { .. });
         let pushes = is_stash && self.pieces.iter().any(takes);
         let unignores = is_stash && self.pieces.iter().any(|it| takes(it) && paths::file_name(&it.path) == IGNORE_FILE);
-        let mut after = BTreeSet::new();
-        for mut piece in std::mem::take(&mut self.pieces) {
+        let mut after = Vec::new();
+        for mut piece in self.take_near(effect) {
             let cover = piece.taken_by(effect);
             if cover == Cover::Perhaps || !is_certain {
-                after.insert(piece.clone());
+                after.push(piece.clone());
             }
             if cover > Cover::None {
                 after.extend(piece.moved_by(effect, repository)?);
@@ -228,9 +228,28 @@ impl Work {
                 (None, _) if unignores && piece.status == Status::Ignored => piece.status = Status::Untracked,
                 _ => {}
             }
-            after.insert(piece);
+            after.push(piece);
         }
-        self.pieces = after;
+        self.pieces.extend(after);
         Ok(())
+    }
+
+    /// Takes out the pieces that an effect may change. `mv *` has an effect for each file, so those must not take all.
+    fn take_near(&mut self, effect: &FileEffect) -> BTreeSet<Piece> {
+        let (FileEffect::Copy { paths, .. } | FileEffect::Rename(paths, _)) = effect else {
+            return std::mem::take(&mut self.pieces);
+        };
+        let mut near = BTreeSet::new();
+        for base in paths.bases() {
+            for status in Status::ALL {
+                let from = |path| self.pieces.range(Piece::first(status, path)..);
+                near.extend(from(base).take_while(|piece| piece.path.starts_with(base)).cloned());
+                for folder in base.match_indices('/').map(|(end, _)| &base[..=end]).chain([""]) {
+                    near.extend(from(folder).take_while(|piece| piece.path == folder).cloned());
+                }
+            }
+        }
+        near.iter().for_each(|piece| _ = self.pieces.remove(piece));
+        near
     }
 }
