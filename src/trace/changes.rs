@@ -17,6 +17,7 @@ use crate::world::{files, paths, tree};
 
 impl Walker<'_> {
     /// `before` is the state in which the step starts.
+    #[inline(never)]
     pub(super) fn change_files(
         &mut self,
         id: StepId,

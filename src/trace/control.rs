@@ -9,6 +9,7 @@ use crate::syntax::{Link, Script};
 use crate::text::Arg;
 
 impl Walker<'_> {
+    #[inline(never)]
     pub(super) fn sequence(&mut self, scripts: &[Script], frame: &Frame, state: State) -> Walk {
         let (mut outcome, mut reopened) = (Outcome::ok(state), None);
         for script in scripts {
@@ -21,6 +22,7 @@ impl Walker<'_> {
         Ok(outcome)
     }
 
+    #[inline(never)]
     pub(super) fn chain(&mut self, first: &Script, rest: &[(Link, Script)], frame: &Frame, state: State) -> Walk {
         let tested = frame.tested();
         let (mut previous_link, mut is_optional) = (Some(self.trace.steps.len()), false);
@@ -42,6 +44,7 @@ impl Walker<'_> {
         Ok(Outcome { ok: state::join_all(ok, &self.trace.steps), failed: state::join_all(failed, &self.trace.steps) })
     }
 
+    #[inline(never)]
     pub(super) fn background(&mut self, script: &Script, frame: &Frame, mut state: State) -> Walk {
         let frame = frame.inside("", None, |site| site.detached = true);
         let outcome = self.subshell(&frame, state.clone(), |walker, state| walker.walk(script, &frame, state))?;
@@ -49,6 +52,7 @@ impl Walker<'_> {
         Ok(Outcome::ok(state))
     }
 
+    #[inline(never)]
     pub(super) fn branch(
         &mut self,
         arms: &[(Script, Script)],
@@ -73,6 +77,7 @@ impl Walker<'_> {
         Ok(ends.with(last, &self.trace.steps))
     }
 
+    #[inline(never)]
     pub(super) fn pipeline(&mut self, stages: &[Script], frame: &Frame, mut state: State) -> Walk {
         let Some((last, earlier)) = stages.split_last() else { return Ok(Outcome::ok(state)) };
         let (mut frame, mut earlier_status) = (frame.clone(), Some(true));

@@ -16,6 +16,7 @@ const COVERING_ITEMS: usize = 16;
 const WIDENED_TURNS: usize = 4;
 
 impl Walker<'_> {
+    #[inline(never)]
     pub(super) fn while_loop(&mut self, condition: &Script, body: &Script, frame: &Frame, state: State) -> Walk {
         let tested = frame.tested();
         self.turns(

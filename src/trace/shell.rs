@@ -52,6 +52,7 @@ pub struct Jumps {
 
 impl Walker<'_> {
     /// Walks what runs in another process. Only its effects on files come back.
+    #[inline(never)]
     pub(super) fn subshell(
         &mut self,
         frame: &Frame,

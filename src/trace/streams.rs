@@ -80,6 +80,7 @@ impl Walker<'_> {
     }
 
     /// Walks each sink but the `earlier` ones, after the command that opened it has ended in `outcome`.
+    #[inline(never)]
     pub(super) fn run_sinks(&mut self, earlier: usize, frame: &Frame, outcome: &mut Outcome) -> Walk<()> {
         for Sink { path, body, mut state } in self.shell.sinks.split_off(earlier) {
             state.overlay = self.merged_or(outcome.clone(), &state).overlay;
@@ -92,6 +93,7 @@ impl Walker<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn redirected(
         &mut self,
         redirects: &[Redirect],

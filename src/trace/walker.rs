@@ -131,6 +131,8 @@ impl<'a> Walker<'a> {
         Ok(outcome)
     }
 
+    /// This and what it calls are not inlined, or each level of the walk would fault in stack for all kinds of node.
+    #[inline(never)]
     fn node(&mut self, script: &Script, frame: &Frame, state: State) -> Walk {
         match script {
             Script::Command(command) => match frame.site.language {

@@ -31,6 +31,7 @@ const PRECEDENCE: [&[&str]; 11] = [
 ];
 
 impl Bash<'_, '_> {
+    #[inline(never)]
     pub fn arithmetic_command(&mut self, word: &Word, frame: &Frame, mut state: State) -> Walk {
         let number = self.arithmetic(word, frame, &mut state)?;
         Ok(Outcome::with_status(state, number.map(|number| number != 0)))

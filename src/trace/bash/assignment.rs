@@ -66,6 +66,7 @@ impl Bash<'_, '_> {
         Ok(Choices::one(Value::Table(entries.into())))
     }
 
+    #[inline(never)]
     pub fn declaration(&mut self, declaration: &Declaration, frame: &Frame, mut state: State) -> Walk {
         self.walker.line = declaration.line;
         let words = self.expand_words(&declaration.words, frame, &mut state)?.swap_remove(0).words;

@@ -8,6 +8,7 @@ use crate::trace::state::{self, Outcome, Outcomes, State};
 use crate::trace::walker::{Frame, Walk};
 
 impl Bash<'_, '_> {
+    #[inline(never)]
     pub fn case(&mut self, subject: &Word, arms: &[CaseArm], frame: &Frame, mut state: State) -> Walk {
         // Each value of the subject that no arm has certainly taken, with the state in which it has that value.
         let ways = self.expand_unsplit(std::slice::from_ref(subject), frame, &mut state)?;
@@ -61,6 +62,7 @@ impl Bash<'_, '_> {
         ))
     }
 
+    #[inline(never)]
     pub fn for_loop(&mut self, name: &str, list: &[Word], body: &Script, frame: &Frame, mut state: State) -> Walk {
         let ways = self.expand_words(list, frame, &mut state)?;
         self.walker.each_way(ways, state, |walker, way, state| {

@@ -101,6 +101,7 @@ impl Cmd<'_, '_> {
         Ok(Some(state))
     }
 
+    #[inline(never)]
     pub fn for_loop(
         &mut self,
         options: &str,

@@ -35,6 +35,7 @@ impl Runner<'_, '_> {
     }
 
     /// A program that is named by its path and is a script, such as `./deploy.sh`.
+    #[inline(never)]
     pub fn program_file(&mut self, id: StepId, frame: &Frame, state: &State) -> Walk<Option<Outcome>> {
         let step = &self.walker.trace.steps[id];
         let (call, file) = (Rc::clone(&step.call), step.call.words[0].clone());

@@ -117,6 +117,7 @@ impl PowerShell<'_, '_> {
         Ok(output.map(|output| self.filled(output).unwrapped()))
     }
 
+    #[inline(never)]
     pub fn pipeline(&mut self, stages: &[Script], frame: &Frame, mut state: State) -> Walk {
         let Some((last, earlier)) = stages.split_last() else { return Ok(Outcome::ok(state)) };
         let mut frame = frame.clone();

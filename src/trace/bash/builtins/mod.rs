@@ -93,6 +93,7 @@ impl Bash<'_, '_> {
     }
 
     /// What is left to do after a program that is also a built-in.
+    #[inline(never)]
     pub fn finish_builtin(&mut self, id: StepId, frame: &Frame, mut outcome: Outcome) -> Outcome {
         let call = Rc::clone(&self.walker.trace.steps[id].call);
         match (&*call.words[0].text, call.value("-v")) {

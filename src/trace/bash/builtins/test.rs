@@ -21,6 +21,7 @@ pub enum Brackets {
 }
 
 impl Bash<'_, '_> {
+    #[inline(never)]
     pub fn double_bracket_test(&mut self, words: &[Word], frame: &Frame, mut state: State) -> Walk {
         self.walker.bash.maybe_empty.clear();
         let is_quoted = |part: &Part| {
