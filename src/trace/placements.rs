@@ -25,7 +25,7 @@ impl Step {
             None => vec![word.clone()],
         };
         let sources: Vec<Arg> = transfer.from.iter().flat_map(matches).collect();
-        let into_folder = self.names_folder(&transfer.to);
+        let into_folder = self.goes_into_folder(transfer);
         let mut placements: Vec<_> = sources.iter().filter_map(|source| place(source, into_folder)).collect();
         // After `rm -rf old; mv data old`, the data is `old` or lies in it.
         if let [source] = &sources[..]
@@ -40,7 +40,11 @@ impl Step {
 
     /// The word for where one source ends up.
     pub fn destination(&self, transfer: &Transfer, source: &str) -> String {
-        self.word_for(transfer, source, self.names_folder(&transfer.to))
+        self.word_for(transfer, source, self.goes_into_folder(transfer))
+    }
+
+    fn goes_into_folder(&self, transfer: &Transfer) -> bool {
+        transfer.from.len() > 1 || self.names_folder(&transfer.to)
     }
 
     fn names_folder(&self, word: &str) -> bool {
@@ -53,7 +57,7 @@ impl Step {
             Placing::Exact => false,
             Placing::Beside => return paths::join(source.trim_end_matches('/'), &format!("../{to}")),
             Placing::BySlash if source.ends_with('/') => false,
-            _ if transfer.from.len() > 1 || to.ends_with(':') || into_folder => true,
+            _ if into_folder || to.ends_with(':') => true,
             Placing::BySlash => to.ends_with('/') || self.names_folder(&source),
             // `mv data new/` renames the folder if there is no `new`.
             Placing::Inside => to.ends_with(['/', '\\']) && !(is_known(to) && self.names_folder(&source)),

@@ -185,6 +185,12 @@ impl Step {
         self.overlay.arrivals.at(path)
     }
 
+    /// All that may make up a resolved path, the path itself too: where each part lies on the disk, and where by now.
+    pub fn parts_of(&self, path: &str) -> Vec<(String, String)> {
+        let arrived = self.arrivals(path).into_iter().map(|arrival| (arrival.on_disk, arrival.path));
+        arrived.chain([(path.to_owned(), path.to_owned())]).collect()
+    }
+
     /// The files that earlier steps may have written below a resolved path on this machine.
     pub fn written_inside(&self, folder: &str) -> impl Iterator<Item = &Text> {
         let is_file = |content: &Content| matches!(content, Content::Text(_) | Content::Appended(_));

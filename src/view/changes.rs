@@ -109,8 +109,7 @@ impl Moment<'_> {
             for written in self.step.written_inside(&from) {
                 self.add_file(&paths::rebase(written, &from, &to), harm, changes)?;
             }
-            let arrived = self.step.arrivals(&from).into_iter().map(|arrival| (arrival.on_disk, arrival.path));
-            for (on_disk, path) in arrived.chain([(from.clone(), from.clone())]) {
+            for (on_disk, path) in self.step.parts_of(&from) {
                 let inside = paths::rebase(&path, &from, &to);
                 for entry in Walk::new(&tree::child(&on_disk, ""), usize::MAX).flatten() {
                     if entry.kind != Kind::Folder {

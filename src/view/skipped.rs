@@ -9,9 +9,8 @@ use crate::world::{files, paths};
 impl Moment<'_> {
     /// The paths at or below `source` whose content does not get to `place`; `None` if that cannot be told.
     pub(super) fn skipped(self, skips: Skips, source: &str, place: &str) -> Option<Vec<String>> {
-        let arrived = self.step.arrivals(source).into_iter().map(|arrival| (arrival.on_disk, arrival.path));
         let (until, mut found) = (self.trace.context.probe_deadline(), Vec::new());
-        for (on_disk, root) in arrived.chain([(source.to_owned(), source.to_owned())]) {
+        for (on_disk, root) in self.step.parts_of(source) {
             let mut walk = Walk::new(&on_disk, usize::MAX);
             while let Some(entry) = walk.next() {
                 check_time(until).ok()?;
